@@ -1,0 +1,39 @@
+set(commit_source ${CMAKE_CURRENT_BINARY_DIR}/commit.cpp)
+add_custom_target(warpsweep_commit BYPRODUCTS ${commit_source}
+  COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -DOUTPUT=${commit_source}
+          -P ${PROJECT_SOURCE_DIR}/cmake/commit.cmake VERBATIM)
+
+add_library(warpsweep_harness STATIC ${commit_source})
+add_dependencies(warpsweep_harness warpsweep_commit)
+foreach(folder cli run results config backend backend/cpu support catalog io measure validate)
+  warpsweep_add_folder(warpsweep_harness ${folder})
+endforeach()
+target_link_libraries(warpsweep_harness
+  PUBLIC warpsweep_common fmt::fmt nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX
+  PRIVATE CLI11::CLI11 PNG::PNG JPEG::JPEG Threads::Threads ${CMAKE_DL_LIBS})
+
+file(RELATIVE_PATH root_from_program ${PROJECT_BINARY_DIR} ${PROJECT_SOURCE_DIR})
+target_compile_definitions(warpsweep_harness PRIVATE
+  WARPSWEEP_ROOT_FROM_PROGRAM="${root_from_program}" WARPSWEEP_HOST_COMPILER="${CMAKE_CXX_COMPILER}")
+
+if(TARGET Boost::context)
+  target_link_libraries(warpsweep_harness PRIVATE Boost::context)
+  target_compile_definitions(warpsweep_harness PRIVATE WARPSWEEP_HAVE_BOOST_CONTEXT)
+endif()
+
+if(WARPSWEEP_HAVE_CUDA)
+  warpsweep_add_folder(warpsweep_harness backend/cuda)
+  target_link_libraries(warpsweep_harness PRIVATE CUDA::cudart_static)
+
+  add_executable(warpsweep_nvrtc backend/cuda/nvrtc_main.cpp)
+  target_include_directories(warpsweep_nvrtc SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+  # The library's file, since the CUDA::nvrtc target would also link the driver.
+  target_link_libraries(warpsweep_nvrtc PRIVATE warpsweep_common fmt::fmt ${CUDA_nvrtc_LIBRARY})
+  # NVRTC opens its built-ins library by name, and only the older kind of search path reaches that far.
+  target_link_options(warpsweep_nvrtc PRIVATE LINKER:--disable-new-dtags)
+  set_target_properties(warpsweep_nvrtc PROPERTIES
+    OUTPUT_NAME nvrtc RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+  add_dependencies(warpsweep_harness warpsweep_nvrtc)
+else()
+  warpsweep_add_folder(warpsweep_harness backend/no_cuda)
+endif()

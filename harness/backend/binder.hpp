@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <vector>
+
+#include "harness/catalog/plan.hpp"
+
+namespace warpsweep {
+
+/// A buffer, and where the backend keeps it.
+struct PlacedBuffer {
+  Buffer buffer;
+  std::byte* address;
+};
+
+using FindBuffer = std::function<PlacedBuffer(const std::string& name)>;
+
+/// Copies device memory to the host.
+using Download = std::function<void(void* to, const void* from, Index bytes)>;
+
+/// The bytes of each argument, as the kernel takes them.
+using BoundArguments = std::vector<std::vector<std::byte>>;
+
+/// The address of `count` elements at `pointer`. Throws if they do not all lie in their buffer.
+std::byte* address_of(const Pointer& pointer, Index count, const FindBuffer& find);
+
+/// Converts a launch's arguments to the parameters that `codes` describe (see kernels/harness/signature.cuh).
+/// Throws, naming the argument, if one is missing, of the wrong type or out of its parameter's range.
+BoundArguments bind(const Launch& launch, const std::vector<int>& codes, const FindBuffer& find,
+                    const Download& download);
+
+}  // namespace warpsweep

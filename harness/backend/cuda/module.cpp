@@ -1,0 +1,81 @@
+#include "harness/backend/cuda/module.hpp"
+
+#include <fmt/core.h>
+
+#include "harness/backend/launch_limits.hpp"
+
+namespace warpsweep::cuda {
+namespace {
+
+dim3 to_dim3(Dim3 sides) {
+  return {static_cast<unsigned>(sides.x), static_cast<unsigned>(sides.y), static_cast<unsigned>(sides.z)};
+}
+
+/// Asking also loads the kernel, which would otherwise happen at its first launch.
+cudaFuncAttributes attributes_of(const void* function) {
+  cudaFuncAttributes attributes{};
+  check(cudaFuncGetAttributes(&attributes, function));
+  return attributes;
+}
+
+}  // namespace
+
+DeviceModule::DeviceModule(Binary binary, Device device, cudaStream_t stream)
+    : binary_(std::move(binary)), device_(std::move(device)), stream_(stream) {
+  cudaLibrary_t library = nullptr;
+  check(cudaLibraryLoadData(&library, binary_.cubin.data(), nullptr, nullptr, 0, nullptr, nullptr, 0));
+  library_.reset(library);
+}
+
+const void* DeviceModule::function(std::size_t kernel) const {
+  cudaKernel_t handle = nullptr;
+  check(cudaLibraryGetKernel(&handle, library_.get(), binary_.kernel_names[kernel].c_str()));
+  return handle;
+}
+
+std::vector<int> DeviceModule::parameter_codes(std::size_t kernel) const {
+  return binary_.parameter_codes[kernel];
+}
+
+std::span<std::byte> DeviceModule::symbol(std::size_t index) const {
+  void* address = nullptr;
+  std::size_t bytes = 0;
+  check(cudaLibraryGetGlobal(&address, &bytes, library_.get(), binary_.symbol_names[index].c_str()));
+  return {static_cast<std::byte*>(address), bytes};
+}
+
+Launcher DeviceModule::launcher(std::size_t kernel, const Launch& launch) const {
+  const void* entry = function(kernel);
+  const cudaFuncAttributes attributes = attributes_of(entry);
+  skip_unless(launch.block.count() <= attributes.maxThreadsPerBlock,
+              fmt::format("with its {} registers and launch bounds, a block can have {} threads, not {}",
+                          attributes.numRegs, attributes.maxThreadsPerBlock, launch.block.count()));
+  check_shared_memory(launch, static_cast<Index>(attributes.sharedSizeBytes), device_);
+  if (launch.shared_bytes > attributes.maxDynamicSharedSizeBytes) {
+    check(cudaFuncSetAttribute(entry, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                               static_cast<int>(launch.shared_bytes)));
+  }
+  return [entry, grid = to_dim3(launch.grid), block = to_dim3(launch.block), bytes = launch.shared_bytes,
+          stream = stream_](void** arguments) {
+    check(cudaLaunchKernel(entry, grid, block, arguments, bytes, stream));
+  };
+}
+
+std::optional<Resources> DeviceModule::resources(std::size_t kernel, const Launch& launch) const {
+  const void* entry = function(kernel);
+  const cudaFuncAttributes attributes = attributes_of(entry);
+  int device_index = 0;
+  int thread_slots = 0;
+  int blocks = 0;
+  check(cudaGetDevice(&device_index));
+  check(cudaDeviceGetAttribute(&thread_slots, cudaDevAttrMaxThreadsPerMultiProcessor, device_index));
+  check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, entry, static_cast<int>(launch.block.count()),
+                                                      launch.shared_bytes));
+  const Index resident_threads = blocks * ceil_div(launch.block.count(), warp_threads) * warp_threads;
+  return Resources{.registers = attributes.numRegs,
+                   .local_bytes = static_cast<Index>(attributes.localSizeBytes),
+                   .shared_bytes = static_cast<Index>(attributes.sharedSizeBytes) + launch.shared_bytes,
+                   .occupancy = static_cast<double>(resident_threads) / thread_slots};
+}
+
+}  // namespace warpsweep::cuda

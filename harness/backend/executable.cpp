@@ -1,0 +1,104 @@
+#include "harness/backend/executable.hpp"
+
+#include <dlfcn.h>
+#include <fmt/core.h>
+
+#include "harness/support/installation.hpp"
+
+namespace warpsweep {
+namespace {
+
+/// Modules are loaded on first use, since linking the vendors' libraries would slow every start.
+VendorFunction* vendor_function(const LibraryCall& call) {
+  const Path path = installation::vendor_module(call.library);
+  skip_unless(exists(path), "warpsweep was built without " + call.library);
+  void* module = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
+  if (module == nullptr) throw Skip(fmt::format("{} does not load: {}", call.library, dlerror()));
+  void* function = dlsym(module, ("warpsweep_" + call.function).c_str());
+  if (function == nullptr) throw std::runtime_error(dlerror());
+  return reinterpret_cast<VendorFunction*>(function);
+}
+
+}  // namespace
+
+Executable::Executable(Backend& backend, Plan plan, Values problem, BufferSet& buffers)
+    : backend_(backend),
+      plan_(std::move(plan)),
+      unit_(unit_of(plan_)),
+      problem_(std::move(problem)),
+      buffers_(buffers),
+      find_([&buffers](const std::string& name) { return buffers.find(name); }) {
+  if (!unit_.kernels.empty()) module_ = backend_.load(unit_, backend_.compiler().binary(unit_));
+  for (const Buffer& scratch : plan_.scratch) buffers_.add_scratch(scratch);
+  const auto to_action = [this](const auto& step) { return action(step); };
+  for (const Step& step : plan_.uploads) uploads_.push_back(std::visit(to_action, step));
+  for (const Step& step : plan_.steps) steps_.push_back(std::visit(to_action, step));
+}
+
+void Executable::upload() {
+  for (const Action& upload : uploads_) upload();
+}
+
+void Executable::run() const {
+  for (const Action& step : steps_) step();
+}
+
+std::optional<Resources> Executable::resources() const {
+  const Launch* largest = nullptr;
+  const auto threads = [](const Launch* launch) { return launch->grid.count() * launch->block.count(); };
+  for (const Step& step : plan_.steps) {
+    const auto* launch = std::get_if<Launch>(&step);
+    if (launch != nullptr && (largest == nullptr || threads(launch) > threads(largest))) largest = launch;
+  }
+  if (largest == nullptr) return std::nullopt;
+  return module_->resources(position_of(largest->kernel, unit_.kernels), *largest);
+}
+
+Executable::Action Executable::action(const Launch& launch) {
+  struct Bound {
+    BoundArguments arguments;
+    std::vector<void*> pointers;
+  };
+  const std::size_t kernel = position_of(launch.kernel, unit_.kernels);
+  const auto bound = std::make_shared<Bound>();
+  // An argument may hold an input by value, so binding is part of the upload.
+  uploads_.emplace_back([this, &launch, bound, codes = module_->parameter_codes(kernel)] {
+    bound->arguments = warpsweep::bind(launch, codes, find_, std::bind_front(&Backend::download, &backend_));
+    bound->pointers.clear();
+    for (auto& bytes : bound->arguments) bound->pointers.push_back(bytes.data());
+  });
+  return [bound, launcher = module_->launcher(kernel, launch)] { launcher(bound->pointers.data()); };
+}
+
+Executable::Action Executable::action(const Fill& fill) {
+  const PlacedBuffer target = find_(fill.buffer);
+  return [this, target, byte = fill.byte] { backend_.fill(target.address, byte, target.buffer.bytes()); };
+}
+
+Executable::Action Executable::action(const CopyToConstant& copy) {
+  const std::span<std::byte> symbol = module_->symbol(position_of(copy.symbol, unit_.symbols));
+  const Index bytes = copy.count * size_of(find_(copy.source.buffer).buffer.type);
+  skip_unless(bytes <= std::ssize(symbol),
+              fmt::format("{} holds {} bytes, and {} are needed", copy.symbol, symbol.size(), bytes));
+  return [=, this, from = address_of(copy.source, copy.count, find_)] {
+    backend_.copy(symbol.data(), from, bytes);
+  };
+}
+
+Executable::Action Executable::action(const LibraryCall& call) {
+  int allocations = 0;
+  const VendorContext context{
+      .problem = problem_,
+      .stream = backend_.library_stream(),
+      .buffer = [this](const std::string& name) -> void* { return find_(name).address; },
+      .allocate = [&](Index bytes) -> void* {
+        const std::string name = fmt::format("{} workspace {}", call.library, ++allocations);
+        return buffers_.add_scratch({name, DType::u8, {bytes}}).address;
+      }};
+  VendorCall prepared;
+  vendor_function(call)(context, prepared);
+  if (prepared.upload) uploads_.push_back(prepared.upload);
+  return prepared.run;
+}
+
+}  // namespace warpsweep

@@ -1,0 +1,52 @@
+#pragma once
+
+#include "harness/backend/backend.hpp"
+#include "harness/backend/binder.hpp"
+
+namespace warpsweep {
+
+/// The buffers that a plan runs on.
+class BufferSet {
+ public:
+  virtual ~BufferSet() = default;
+  virtual PlacedBuffer find(const std::string& name) const = 0;
+  virtual PlacedBuffer add_scratch(const Buffer& buffer) = 0;
+};
+
+/// A plan that is compiled, loaded and ready to run on a backend.
+class Executable {
+ public:
+  /// `buffers` must outlive this.
+  Executable(Backend& backend, Plan plan, Values problem, BufferSet& buffers);
+  Executable(const Executable&) = delete;
+  Executable& operator=(const Executable&) = delete;
+
+  /// The untimed part: call it once the inputs are in place, and again whenever they change.
+  void upload();
+  /// Enqueues every timed step.
+  void run() const;
+
+  std::size_t step_count() const { return plan_.steps.size(); }
+  /// Of the launch with the most threads.
+  std::optional<Resources> resources() const;
+
+ private:
+  using Action = std::function<void()>;
+
+  Action action(const Launch& launch);
+  Action action(const Fill& fill);
+  Action action(const CopyToConstant& copy);
+  Action action(const LibraryCall& call);
+
+  Backend& backend_;
+  Plan plan_;
+  Unit unit_;
+  Values problem_;
+  BufferSet& buffers_;
+  FindBuffer find_;
+  std::unique_ptr<Module> module_;
+  std::vector<Action> uploads_;
+  std::vector<Action> steps_;
+};
+
+}  // namespace warpsweep

@@ -1,0 +1,63 @@
+#include "harness/catalog/algorithm.hpp"
+
+#include <array>
+
+#include "harness/support/text.hpp"
+
+namespace warpsweep {
+namespace {
+
+Trial fill_every_input(std::string name, bool exact, void (*fill)(const Array&, Random)) {
+  return {std::move(name), exact, [fill](const std::vector<Array>& inputs, Random random) {
+            Index number = 0;
+            for (const Array& input : inputs) fill(input, random.stream(number++));
+          }};
+}
+
+}  // namespace
+
+double Layout::bytes_read() const {
+  double total = 0;
+  for (const Buffer& input : inputs) total += static_cast<double>(input.bytes());
+  return total;
+}
+
+Trial random_trial() { return fill_every_input("random data", false, fill_random); }
+
+Trial small_integer_trial() { return fill_every_input("small integers", true, fill_small_integers); }
+
+std::string to_string(Technique technique) {
+  constexpr std::array names{"naive", "shared", "constant", "coarsened", "privatized", "tuned", "vendor"};
+  return names.at(static_cast<std::size_t>(technique));
+}
+
+Variant vendor_variant(std::string name, std::string library, std::string function, std::string summary) {
+  return {.name = std::move(name),
+          .technique = Technique::vendor,
+          .summary = std::move(summary),
+          .plan = [call = LibraryCall{std::move(library), std::move(function)}](const Request&) {
+            return Plan{.steps = {call}};
+          }};
+}
+
+void Algorithm::add(Variant variant) {
+  if (find_named(variants, variant.name) != nullptr) {
+    throw std::logic_error(name + " has two variants named " + variant.name);
+  }
+  if (!variant.builds_on.empty() && find_named(variants, variant.builds_on) == nullptr) {
+    throw std::logic_error(name + "/" + variant.name + " builds on the unknown " + variant.builds_on);
+  }
+  variants.push_back(std::move(variant));
+}
+
+Values Algorithm::complete(const Values& given) const {
+  Values problem;
+  for (const Key& key : keys) {
+    const Value* value = given.find(key.name);
+    if (value == nullptr) value = key.follows.empty() ? &key.fallback : &problem.at(key.follows);
+    problem.set(key.name, *value);
+  }
+  return problem;
+}
+
+}  // namespace warpsweep

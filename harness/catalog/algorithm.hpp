@@ -1,0 +1,129 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "harness/catalog/data.hpp"
+#include "harness/catalog/device.hpp"
+#include "harness/catalog/plan.hpp"
+#include "harness/support/errors.hpp"
+
+namespace warpsweep {
+
+/// One key of a problem.
+struct Key {
+  std::string name;
+  /// The default, unless the key `follows` another.
+  Value fallback;
+  /// The values that it may take. Without any, it is an integer from `minimum` to `maximum`.
+  std::vector<Value> choices = {};
+  std::string follows = {};
+  Index minimum = 1;
+  Index maximum = Index{1} << 40;
+};
+
+/// A key whose default is the first of its choices.
+inline Key choice(std::string name, std::vector<Value> choices) {
+  return {std::move(name), choices.front(), choices};
+}
+
+/// The buffers and the work of one problem. Rates are derived from these.
+struct Layout {
+  std::vector<Buffer> inputs;
+  Buffer output;
+  double flops = 0;
+
+  /// The least traffic: each input read once.
+  double bytes_read() const;
+  double bytes() const { return bytes_read() + static_cast<double>(output.bytes()); }
+};
+
+/// One set of inputs that every point must get right.
+struct Trial {
+  std::string name;
+  /// Whether the output must equal the reference exactly, though it may be made of floats.
+  bool exact = false;
+  std::function<void(const std::vector<Array>& inputs, Random)> generate;
+};
+
+/// Every input from fill_random().
+Trial random_trial();
+/// Every input from fill_small_integers(), and no tolerance.
+Trial small_integer_trial();
+
+/// The right output. `tolerance` is empty where it must be met exactly, and else holds each element's
+/// error_bound().
+struct Expected {
+  Array values;
+  Array tolerance = {};
+};
+
+enum class Technique { naive, shared, constant, coarsened, privatized, tuned, vendor };
+
+std::string to_string(Technique technique);
+
+/// A variant's param and its default sweep. The first value is the usual one. Values are positive integers;
+/// a sweep that lists "auto" lets the plan choose.
+struct Param {
+  std::string name;
+  std::vector<Value> sweep;
+};
+
+/// All that a plan may depend on.
+struct Request {
+  const Values& problem;
+  const Layout& layout;
+  const Values& params;
+  const Device& device;
+};
+
+/// A pure function. It throws Skip, usually through skip_unless(), where the variant does not apply.
+using Planner = std::function<Plan(const Request&)>;
+
+struct Variant {
+  std::string name;
+  Technique technique = Technique::naive;
+  /// The rung below this one, if any.
+  std::string builds_on = {};
+  std::string summary = {};
+  std::vector<Param> params = {};
+  Planner plan;
+};
+
+/// A baseline that calls `function` in the module of `library`.
+Variant vendor_variant(std::string name, std::string library, std::string function, std::string summary);
+
+/// What `check` runs.
+struct CheckList {
+  /// The keys that size a tile's x, y and z.
+  std::vector<std::string> sizes;
+  /// Values for the other keys. Each case runs at awkward sizes, unless it gives its own.
+  std::vector<Values> cases;
+};
+
+struct Algorithm {
+  std::string name;
+  std::string summary;
+  std::vector<Key> keys;
+  /// Throws InputError where the keys do not fit together.
+  std::function<Layout(const Values& problem)> layout;
+  /// The first trial is the one that is timed, and the one whose inputs files replace.
+  std::function<std::vector<Trial>(const Values& problem)> trials;
+  /// Fills in `expected`, in double or exact integers.
+  std::function<void(const Values& problem, const std::vector<Array>& inputs, const Expected& expected)>
+      reference;
+  CheckList check;
+  /// In the order of the ladder.
+  std::vector<Variant> variants = {};
+
+  /// Throws std::logic_error if the name is taken, or `builds_on` names no earlier variant.
+  void add(Variant variant);
+
+  /// Every key in order, from `given` or else its default.
+  Values complete(const Values& given) const;
+};
+
+using Catalog = std::vector<Algorithm>;
+
+}  // namespace warpsweep

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+#include <limits>
+
+#include "harness/catalog/buffer.hpp"
+
+/// Generated inputs, and the error that a float result may have.
+namespace warpsweep {
+
+/// Random bits as a pure function of seed and index, so that any number of threads generate the same data.
+class Random {
+ public:
+  explicit Random(std::uint64_t seed) : seed_(seed) {}
+
+  /// The SplitMix64 generator, at position `index`.
+  std::uint64_t operator()(Index index) const {
+    std::uint64_t bits = seed_ + (static_cast<std::uint64_t>(index) + 1) * 0x9e3779b97f4a7c15;
+    bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9;
+    bits = (bits ^ (bits >> 27)) * 0x94d049bb133111eb;
+    return bits ^ (bits >> 31);
+  }
+
+  /// An independent stream.
+  Random stream(Index number) const { return Random((*this)(-2 - number)); }
+
+ private:
+  std::uint64_t seed_;
+};
+
+/// Sets element i to `element(i)`, in parallel.
+template <class Function>
+void fill_with(const Array& array, Function element) {
+  with_type(array.type, [&]<class T>(T) {
+    T* data = array.as<T>().data();
+#pragma omp parallel for if (array.count > 65536)
+    for (Index i = 0; i < array.count; ++i) data[i] = static_cast<T>(element(i));
+  });
+}
+
+/// Floats in [-1, 1] with full mantissas, or integers over their whole range.
+void fill_random(const Array& array, Random random);
+/// 1, 2 or 3 with random signs. Float sums of these are exact in any order, so one dropped term shows.
+void fill_small_integers(const Array& array, Random random);
+/// An odd integer of 16 bits with a random sign, which neither TF32 nor FP16 can hold.
+double odd_16_bit_integer(std::uint64_t bits);
+
+/// How far a sum of `terms` terms, whose magnitudes add up to `magnitude`, may be from the reference.
+/// Rounding errors add like a random walk; the factor 8 also covers the worst case up to 64 terms.
+template <class T>
+T error_bound(double terms, double magnitude) {
+  constexpr double unit_roundoff = std::numeric_limits<T>::epsilon() / 2;
+  if (!std::isfinite(magnitude)) return 0;
+  const auto rounding = static_cast<T>(8 * std::sqrt(terms) * unit_roundoff * magnitude);
+  // Subnormal arithmetic is slow, so the underflow term is worked out only where it can matter.
+  if (rounding > std::numeric_limits<T>::min() * terms) return rounding;
+  return rounding + static_cast<T>(terms) * std::numeric_limits<T>::denorm_min();
+}
+
+}  // namespace warpsweep

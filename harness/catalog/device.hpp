@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+
+#include "harness/catalog/values.hpp"
+
+namespace warpsweep {
+
+/// What a variant may know about the device. The defaults are the limits that the cpu backend models.
+struct Device {
+  std::string name;
+  /// 90 for sm_90, and 0 on the cpu backend.
+  int architecture = 0;
+  int multiprocessors = 4;
+  Index threads_per_block = 1024;
+  /// The most that a block can have, static and dynamic together.
+  Index shared_bytes_per_block = Index{227} * 1024;
+  Index l2_bytes = 0;
+  Index memory_bytes = 0;
+};
+
+/// Limits that every CUDA device shares.
+constexpr Index warp_threads = 32;
+constexpr Index static_shared_bytes = Index{48} * 1024;
+constexpr Index constant_bytes = Index{64} * 1024;
+
+}  // namespace warpsweep

@@ -1,0 +1,103 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "harness/catalog/buffer.hpp"
+
+namespace warpsweep {
+
+/// Three sizes. A kernel takes one by value as `Shape`, and as a template argument as `Extent`.
+struct Dim3 {
+  Index x = 1;
+  Index y = 1;
+  Index z = 1;
+
+  Index count() const { return x * y * z; }
+};
+
+/// A pointer into an input, the output "out" or a scratch buffer, `offset` elements from its start.
+struct Pointer {
+  std::string buffer;
+  Index offset = 0;
+};
+
+/// A small input, passed whole as a struct.
+struct ByValue {
+  std::string input;
+};
+
+/// Arguments are checked against the compiled kernel's signature, and converted to it.
+using Argument = std::variant<Index, bool, Dim3, Pointer, ByValue>;
+
+struct Launch {
+  /// As C++ names it, with its template arguments: see instance().
+  std::string kernel;
+  Dim3 grid;
+  Dim3 block;
+  std::vector<Argument> arguments;
+  Index shared_bytes = 0;
+};
+
+/// Sets every byte of a buffer.
+struct Fill {
+  std::string buffer;
+  std::uint8_t byte = 0;
+};
+
+/// Copies `count` elements to the start of a `__constant__` array.
+struct CopyToConstant {
+  std::string symbol;
+  Pointer source;
+  Index count = 0;
+};
+
+/// Calls a function that WARPSWEEP_VENDOR_FUNCTION defined in the module of `library`.
+struct LibraryCall {
+  std::string library;
+  std::string function;
+};
+
+using Step = std::variant<Launch, Fill, CopyToConstant, LibraryCall>;
+
+/// How one point computes its output. A plan is data: backends compile, execute and time it.
+struct Plan {
+  /// The file that holds the kernels, relative to kernels/ or absolute. Empty if nothing is launched.
+  std::string source = {};
+  /// The outputs that one block computes. `check` picks its sizes around this.
+  Dim3 tile = {};
+  std::vector<Buffer> scratch = {};
+  /// Untimed: only for inputs that fit in constant memory whole, and tables that depend on no data.
+  std::vector<Step> uploads = {};
+  std::vector<Step> steps = {};
+
+  /// Adds a scratch buffer of `count` elements. It starts poisoned, not zeroed.
+  Pointer add_scratch(const std::string& name, DType type, Index count) {
+    scratch.push_back({name, type, {count}});
+    return {name};
+  }
+};
+
+namespace detail {
+inline std::string spell(const std::string& text) { return text; }
+inline std::string spell(const char* text) { return text; }
+inline std::string spell(bool flag) { return flag ? "true" : "false"; }
+inline std::string spell(Index number) { return std::to_string(number); }
+inline std::string spell(int number) { return std::to_string(number); }
+inline std::string spell(DType type) { return cuda_name(type); }
+inline std::string spell(Dim3 sides) {
+  return "Extent<" + spell(sides.x) + ", " + spell(sides.y) + ", " + spell(sides.z) + ">";
+}
+}  // namespace detail
+
+/// instance("scan::shared", DType::f32, 256) is "scan::shared<float, 256>".
+template <class... Arguments>
+std::string instance(const std::string& name, const Arguments&... arguments) {
+  std::string list;
+  ((list += (list.empty() ? "" : ", ") + detail::spell(arguments)), ...);
+  return name + "<" + list + ">";
+}
+
+}  // namespace warpsweep

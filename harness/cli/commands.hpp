@@ -1,0 +1,33 @@
+#pragma once
+
+#include <CLI/CLI.hpp>
+
+#include "harness/catalog/algorithm.hpp"
+
+namespace warpsweep::cli {
+
+/// What every command works with.
+struct Program {
+  CLI::App& app;
+  const Catalog& catalog;
+  std::vector<std::string> arguments;
+  int status = 0;
+
+  /// Adds a command, and makes the options that `action` is called with once they are parsed.
+  template <class Options>
+  std::pair<CLI::App*, Options*> command(const std::string& name, const std::string& summary,
+                                         int (*action)(const Program&, const Options&)) {
+    const auto options = std::make_shared<Options>();
+    CLI::App* added = app.add_subcommand(name, summary);
+    added->callback([this, action, options] { status = action(*this, *options); });
+    return {added, options.get()};
+  }
+};
+
+void add_run(Program& program);
+void add_check(Program& program);
+void add_list(Program& program);
+void add_devices(Program& program);
+void add_report(Program& program);
+
+}  // namespace warpsweep::cli

@@ -1,0 +1,46 @@
+#include "harness/cli/main.hpp"
+
+#include <csignal>
+
+#include "harness/cli/commands.hpp"
+#include "harness/run/channel.hpp"
+#include "harness/run/protocol.hpp"
+#include "harness/run/worker.hpp"
+
+namespace warpsweep {
+namespace {
+
+int complain(const char* message, int status) {
+  std::fprintf(stderr, "warpsweep: %s\n", message);
+  return status;
+}
+
+}  // namespace
+
+int main(int argc, char** argv, const Catalog& catalog) {
+  // A file that may not grow is an error to report, like a full disk.
+  std::signal(SIGXFSZ, SIG_IGN);
+  if (argc == 2 && std::string_view(argv[1]) == protocol::worker_command) serve_as_worker(catalog);
+
+  CLI::App app("Validates, times and tunes CUDA kernels.", "warpsweep");
+  cli::Program program{app, catalog, {argv + 1, argv + argc}};
+  for (const auto add : {cli::add_run, cli::add_check, cli::add_list, cli::add_devices, cli::add_report})
+    add(program);
+  app.require_subcommand(0, 1);
+  try {
+    app.parse(argc, argv);
+    if (app.get_subcommands().empty()) return complain(("a command is needed\n" + app.help()).c_str(), 2);
+    if (std::fflush(stdout) != 0) throw MachineError(with_errno("cannot write to standard output"));
+    return program.status;
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : 2;
+  } catch (const InputError& error) {
+    return complain(error.what(), 2);
+  } catch (const Interrupted& interrupt) {
+    return complain("interrupted", 128 + interrupt.signal);
+  } catch (const std::exception& error) {
+    return complain(error.what(), 1);
+  }
+}
+
+}  // namespace warpsweep

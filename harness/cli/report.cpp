@@ -1,0 +1,35 @@
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "harness/cli/commands.hpp"
+#include "harness/support/installation.hpp"
+#include "harness/support/process.hpp"
+
+namespace warpsweep::cli {
+namespace {
+
+struct ReportOptions {
+  std::vector<std::string> results;
+  std::string folder;
+};
+
+int report(const Program&, const ReportOptions& options) {
+  Command command{installation::python(), installation::root() / "scripts" / "report.py",
+                  "--output=" + options.folder, "--"};
+  command.insert(command.end(), options.results.begin(), options.results.end());
+  const int status = wait_for(spawn(command, {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}));
+  if (!WIFEXITED(status)) throw MachineError(command[0] + " " + describe_exit(status));
+  return WEXITSTATUS(status);
+}
+
+}  // namespace
+
+void add_report(Program& program) {
+  const auto [command, options] = program.command("report", "Draw plots from result files", report);
+  command->add_option("results", options->results, "Result files")->type_name("RESULT")->required();
+  command->add_option("-o,--output", options->folder, "The folder for the plots")
+      ->type_name("FOLDER")
+      ->required();
+}
+
+}  // namespace warpsweep::cli

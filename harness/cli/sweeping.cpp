@@ -1,0 +1,66 @@
+#include "harness/cli/sweeping.hpp"
+
+#include <fmt/core.h>
+
+#include <csignal>
+
+#include "harness/results/summary.hpp"
+
+namespace warpsweep::cli {
+
+void SweepOptions::add_to(CLI::App& command, const std::string& output_help) {
+  command.add_option("-o,--output", output, output_help)->type_name("FILE");
+  command.add_option("--backend", backend, "Where to run. The default is a GPU if one answers")
+      ->transform(CLI::IsMember({"auto", "cuda", "cpu"}, CLI::ignore_case));
+  command.add_option("--filter", filter, "Only the points whose label matches, as in grep -E")
+      ->type_name("REGEX");
+  CLI::Option* go_on = command.add_flag("--resume", resume, "Keep the finished points of the result file");
+  command.add_flag("--force", force, "Replace the result file")->excludes(go_on);
+  command.add_flag("--no-guard-bands", no_guard_bands,
+                   "Allocate buffers at their exact size, so that compute-sanitizer sees every overrun");
+}
+
+Settings SweepOptions::applied_to(Settings settings) const {
+  if (!backend.empty()) settings.backend = backend;
+  settings.guard_bands = !no_guard_bands;
+  return settings;
+}
+
+void announce(const Machine& machine, std::size_t points) {
+  std::string place = machine.device.name;
+  if (machine.backend == "cpu") place = "the cpu backend, which validates and reports no times";
+  if (!machine.why_no_gpu.empty()) place += " (no GPU answers: " + machine.why_no_gpu + ")";
+  fmt::print(stderr, "{} point{} on {}\n", points, points == 1 ? "" : "s", place);
+}
+
+int run_and_summarize(SweepRun& sweep, std::string (*tables)(std::span<PointResult>),
+                      const std::string& output) {
+  // A reader that goes away, as `head` does, must not end a run before its result is written.
+  std::signal(SIGPIPE, SIG_IGN);
+  const auto summarize = [&] {
+    std::fputs((tables(sweep.points()) + closing_lines(sweep.points())).c_str(), stdout);
+  };
+  try {
+    sweep.run();
+  } catch (const Interrupted&) {
+    summarize();
+    if (!output.empty() && !sweep.points().empty()) {
+      fmt::print(stderr, "The finished points are in {}; --resume goes on from there\n", output);
+    }
+    throw;
+  }
+  summarize();
+  std::fflush(stdout);
+  if (!output.empty()) fmt::print(stderr, "Wrote {}\n", output);
+
+  const auto& points = sweep.points();
+  if (std::ranges::any_of(points, [](const PointResult& point) { return is_failure(point.outcome.status); }))
+    return 1;
+  if (std::ranges::any_of(points,
+                          [](const PointResult& point) { return point.outcome.status == Status::ok; }))
+    return 0;
+  fmt::print(stderr, "warpsweep: no point ran\n");
+  return 1;
+}
+
+}  // namespace warpsweep::cli

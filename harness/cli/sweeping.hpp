@@ -1,0 +1,33 @@
+#pragma once
+
+#include "harness/cli/commands.hpp"
+#include "harness/run/sweep_run.hpp"
+
+/// What the commands that run points have in common.
+namespace warpsweep::cli {
+
+struct SweepOptions {
+  std::string backend;
+  std::string output;
+  std::string filter;
+  bool resume = false;
+  bool force = false;
+  bool no_guard_bands = false;
+
+  void add_to(CLI::App& command, const std::string& output_help);
+  Existing existing() const {
+    return resume ? Existing::resume : force ? Existing::replace : Existing::refuse;
+  }
+  /// `settings`, with what these options change.
+  Settings applied_to(Settings settings) const;
+};
+
+/// Says on standard error what the points will run on.
+void announce(const Machine& machine, std::size_t points);
+
+/// Runs the sweep and prints `tables` of the finished points, also when it is cut short. Returns the exit
+/// status.
+int run_and_summarize(SweepRun& sweep, std::string (*tables)(std::span<PointResult>),
+                      const std::string& output);
+
+}  // namespace warpsweep::cli

@@ -1,0 +1,60 @@
+#include "harness/config/config.hpp"
+
+#include <fmt/core.h>
+
+#include "harness/support/text.hpp"
+
+namespace warpsweep {
+namespace {
+
+constexpr std::size_t largest_config = std::size_t{16} << 20;
+constexpr double longest_timeout_s = 1e6;
+
+Settings read_settings(const Node& root, Overrides& overrides) {
+  const auto setting = [&](const std::string& name) {
+    std::optional<Node> typed = overrides.take(name);
+    return typed ? typed : root.find(name);
+  };
+  Settings settings;
+  if (const auto node = setting("backend"))
+    settings.backend = to_string(node->choice({"auto", "cuda", "cpu"}));
+  if (const auto node = setting("timeout_s"))
+    settings.timeout_s = std::min(node->positive_number(), longest_timeout_s);
+  if (const auto node = setting("seed")) settings.seed = node->integer(0, INT64_MAX);
+  if (const auto node = setting("cache")) {
+    settings.cache = node->choice({"cold", "hot"}) == Value("hot") ? Cache::hot : Cache::cold;
+  }
+  return settings;
+}
+
+Config read_config(const Catalog& catalog, const Node& root, const Path& path,
+                   const std::vector<std::string>& words) {
+  Overrides overrides(words);
+  root.members({"sweeps", "backend", "timeout_s", "cache", "seed", "$schema"});
+  Config config{path.stem(), root, read_settings(root, overrides)};
+  SweepReader reader(catalog, overrides, path.parent_path());
+  for (const Node& sweep : root.at("sweeps").items()) config.sweeps.push_back(reader.read(sweep));
+  overrides.refuse_unused();
+  return config;
+}
+
+}  // namespace
+
+Config parse_config(const Catalog& catalog, std::string text, const Path& path,
+                    const std::vector<std::string>& words) {
+  return read_config(catalog, Node::parse(std::move(text), path), path, words);
+}
+
+Config load_config(const Catalog& catalog, const std::string& target, const std::vector<std::string>& words) {
+  const Path path = target;
+  const bool is_bare_word = !path.has_parent_path() && !path.has_extension();
+  if (find_named(catalog, lower_case(target)) != nullptr || (is_bare_word && !is_regular_file(path))) {
+    const std::string& name = find_algorithm(catalog, target).name;
+    return read_config(catalog,
+                       Node::made(fmt::format(R"({{"sweeps": [{{"algorithm": "{}"}}]}})", name), name), name,
+                       words);
+  }
+  return parse_config(catalog, read_file(path, largest_config), path, words);
+}
+
+}  // namespace warpsweep

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "harness/config/sweep.hpp"
+
+namespace warpsweep {
+
+struct Config {
+  /// The file's stem, or the algorithm's name.
+  std::string name;
+  /// As written, for the result file.
+  Node source;
+  Settings settings = {};
+  std::vector<Sweep> sweeps = {};
+};
+
+/// Reads `target`, which is an algorithm's name or else a config file, and applies KEY=V `words` to it.
+/// Throws InputError.
+Config load_config(const Catalog& catalog, const std::string& target, const std::vector<std::string>& words);
+
+/// The same for a config's text. Its files are named relative to `path`.
+Config parse_config(const Catalog& catalog, std::string text, const Path& path,
+                    const std::vector<std::string>& words);
+
+}  // namespace warpsweep

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <set>
+
+#include "harness/config/document.hpp"
+
+namespace warpsweep {
+
+/// The KEY=V[,V...] words of a command line. Each wins over the config wherever its key applies.
+class Overrides {
+ public:
+  explicit Overrides(const std::vector<std::string>& words);
+
+  /// The values given for `name`, if any. A file's name is taken whole, commas and all.
+  std::optional<Node> take(const std::string& name, bool split_at_commas = true);
+
+  /// Throws InputError for a key that nobody has asked for.
+  void refuse_unused() const;
+
+ private:
+  struct Word {
+    std::string name;
+    std::string value;
+  };
+
+  std::vector<Word> words_;
+  std::set<std::string> asked_;
+};
+
+}  // namespace warpsweep

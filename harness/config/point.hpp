@@ -1,0 +1,65 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "harness/catalog/algorithm.hpp"
+#include "harness/measure/timing.hpp"
+#include "harness/support/files.hpp"
+
+namespace warpsweep {
+
+/// A file that stands in for a generated input.
+struct InputFile {
+  std::string name;
+  /// The path as it was written, which is how results show it.
+  std::string shown;
+  Path path;
+  /// Of its contents when the run began.
+  std::string digest;
+};
+
+/// What is computed.
+struct Problem {
+  const Algorithm* algorithm;
+  Values keys;
+  std::vector<InputFile> files = {};
+
+  Layout layout() const { return algorithm->layout(keys); }
+  /// Each file's input and shown name.
+  Values inputs() const;
+};
+
+/// One way to compute one problem.
+struct Point {
+  std::shared_ptr<const Problem> problem;
+  const Variant* variant;
+  Values params;
+
+  /// Throws Skip.
+  Plan plan(const Device& device) const;
+};
+
+/// "scan n=1024 kind=inclusive dtype=i32". No two problems share one.
+std::string problem_label(const std::string& algorithm, const Values& keys, const Values& inputs);
+std::string label(const Problem& problem);
+
+/// "scan/shared n=1024 kind=inclusive dtype=i32 block=256". No two points share one.
+std::string point_label(const std::string& algorithm, const std::string& variant, const Values& keys,
+                        const Values& inputs, const Values& params);
+std::string label(const Point& point);
+
+/// What holds for all points of a run.
+struct Settings {
+  /// auto, cuda or cpu.
+  std::string backend = "auto";
+  int device_index = 0;
+  double timeout_s = 30;
+  Cache cache = Cache::cold;
+  Index seed = 1;
+  bool timed = true;
+  bool guard_bands = true;
+};
+
+}  // namespace warpsweep

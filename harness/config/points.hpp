@@ -1,0 +1,39 @@
+#pragma once
+
+#include <regex.h>
+
+#include "harness/config/sweep.hpp"
+
+namespace warpsweep {
+
+/// Chooses points by a POSIX extended regular expression, as grep -E takes it, on their labels.
+class LabelFilter {
+ public:
+  /// An empty expression keeps every point. Throws InputError.
+  explicit LabelFilter(const std::string& expression);
+
+  bool keeps(const Point& point) const;
+
+ private:
+  std::shared_ptr<regex_t> compiled_;
+};
+
+/// Collects points so that each comes once, and a problem's points stand together.
+class PointList {
+ public:
+  /// The one shared object for a problem. Throws InputError if its keys do not fit together.
+  std::shared_ptr<const Problem> problem(Problem wanted);
+  /// The point's problem must come from problem().
+  void add(Point point);
+  std::vector<Point> finish() &&;
+
+ private:
+  std::map<std::string, std::shared_ptr<const Problem>> problems_;
+  std::map<const Problem*, std::size_t> group_of_;
+  std::vector<std::vector<Point>> groups_;
+};
+
+/// Throws InputError past a million points, before it builds any.
+std::vector<Point> points_of(const std::vector<Sweep>& sweeps, const LabelFilter& filter);
+
+}  // namespace warpsweep

@@ -1,0 +1,38 @@
+#include "harness/measure/ceilings.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace warpsweep {
+
+Rates rates_of(double time_us, const Layout& layout, const Ceilings& ceilings, const Device& device,
+               Cache cache) {
+  // Each byte written pairs up with a byte read, as in a copy. The rest flows one way.
+  const double read = layout.bytes_read();
+  const auto written = static_cast<double>(layout.output.bytes());
+  const double memory_ns = 2 * std::min(read, written) / ceilings.copy_gb_per_s +
+                           std::abs(read - written) / ceilings.read_gb_per_s;
+  const double arithmetic_ns =
+      layout.flops / (layout.output.type == DType::f64 ? ceilings.f64_gflop_per_s : ceilings.f32_gflop_per_s);
+  const std::array<std::pair<double, std::string>, 3> limits{{{memory_ns / 1e3, "memory"},
+                                                              {arithmetic_ns / 1e3, "arithmetic"},
+                                                              {ceilings.empty_launch_us, "launch"}}};
+  const auto& [ceiling_us, ceiling] = std::ranges::max(limits);
+
+  Rates rates{.gb_per_s = layout.bytes() / time_us / 1e3,
+              .gflop_per_s = layout.flops / time_us / 1e3,
+              .ceiling_us = ceiling_us,
+              .ceiling = ceiling,
+              .ceiling_share = ceiling_us / time_us,
+              .note = {}};
+  if (rates.ceiling_share > 1 && ceiling == "memory") {
+    if (cache == Cache::hot) {
+      rates.note = "faster than DRAM, since the cache is hot";
+    } else if (layout.output.bytes() <= 8 * device.l2_bytes) {
+      rates.note = "faster than DRAM, since output is still in L2 when the clock stops";
+    }
+  }
+  return rates;
+}
+
+}  // namespace warpsweep

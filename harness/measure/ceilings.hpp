@@ -1,0 +1,35 @@
+#pragma once
+
+#include <string>
+
+#include "harness/catalog/algorithm.hpp"
+#include "harness/measure/timing.hpp"
+
+namespace warpsweep {
+
+/// What the GPU was measured to do at best.
+struct Ceilings {
+  double read_gb_per_s = 0;
+  /// Counts bytes read and bytes written.
+  double copy_gb_per_s = 0;
+  double f32_gflop_per_s = 0;
+  double f64_gflop_per_s = 0;
+  double empty_launch_us = 0;
+};
+
+/// A time, held against the work that it stands for.
+struct Rates {
+  double gb_per_s = 0;
+  double gflop_per_s = 0;
+  /// The shortest time that the ceilings allow, and which of them sets it: memory, arithmetic or launch.
+  double ceiling_us = 0;
+  std::string ceiling;
+  double ceiling_share = 0;
+  /// Why the share is over 1, where L2 explains it.
+  std::string note;
+};
+
+Rates rates_of(double time_us, const Layout& layout, const Ceilings& ceilings, const Device& device,
+               Cache cache);
+
+}  // namespace warpsweep

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+
+namespace warpsweep {
+
+/// An NVTX range in the domain "warpsweep", from construction to destruction. A build without the CUDA
+/// Toolkit marks nothing.
+class NvtxRange {
+ public:
+  explicit NvtxRange(const std::string& name);
+  NvtxRange(const NvtxRange&) = delete;
+  NvtxRange& operator=(const NvtxRange&) = delete;
+  ~NvtxRange();
+};
+
+}  // namespace warpsweep

@@ -1,0 +1,38 @@
+#include "harness/measure/statistics.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace warpsweep {
+namespace {
+
+double quantile(const std::vector<double>& sorted, double share) {
+  const double rank = share * static_cast<double>(sorted.size() - 1);
+  const double below = std::floor(rank);
+  return std::lerp(sorted[static_cast<std::size_t>(below)], sorted[static_cast<std::size_t>(std::ceil(rank))],
+                   rank - below);
+}
+
+}  // namespace
+
+double median(std::vector<double> samples) {
+  std::ranges::sort(samples);
+  return quantile(samples, 0.5);
+}
+
+double spread(std::vector<double> samples) {
+  std::ranges::sort(samples);
+  const double middle = quantile(samples, 0.5);
+  return middle > 0 ? (quantile(samples, 0.75) - quantile(samples, 0.25)) / middle : 0;
+}
+
+Interval median_interval(std::vector<double> samples) {
+  std::ranges::sort(samples);
+  // The number of samples under the true median is binomial, with a deviation of sqrt(n) / 2.
+  const auto count = static_cast<double>(samples.size());
+  const auto dropped =
+      static_cast<std::size_t>(std::max(0.0, std::floor(count / 2 - 0.98 * std::sqrt(count) - 0.5)));
+  return {samples[dropped], samples[samples.size() - 1 - dropped]};
+}
+
+}  // namespace warpsweep

@@ -1,0 +1,71 @@
+#include "harness/measure/stopwatch.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "harness/measure/statistics.hpp"
+
+namespace warpsweep {
+namespace {
+
+constexpr std::size_t fewest_samples = 3;
+constexpr std::size_t usual_samples = 10;
+constexpr std::size_t most_samples = 200;
+constexpr double budget_us = 100'000;
+/// A stream's queue holds about a thousand entries. Past that the host would wait for the closed gate.
+constexpr std::size_t queue_entries = 500;
+
+double total_us(const Timing& timing) {
+  return std::accumulate(timing.samples_us.begin(), timing.samples_us.end(), 0.0);
+}
+
+/// The number of further samples that are worth taking.
+std::size_t samples_wanted(const Timing& timing) {
+  const std::size_t taken = timing.samples_us.size();
+  if (taken == 0) return 1;
+  std::size_t goal = usual_samples;
+  if (taken >= usual_samples) {
+    // Events tick every 32 ns at best, so a narrower interval means nothing.
+    const Interval interval = median_interval(timing.samples_us);
+    if (interval.high - interval.low <= std::max(0.006 * interval.low, 0.07)) return 0;
+    goal = std::min(2 * taken, most_samples);
+  }
+  const double affordable = budget_us * static_cast<double>(taken) / std::max(total_us(timing), 1.0);
+  goal = std::max(fewest_samples, std::min(goal, static_cast<std::size_t>(affordable)));
+  return goal > taken ? goal - taken : 0;
+}
+
+}  // namespace
+
+std::vector<Timing> measure(Stopwatch& stopwatch, const std::vector<Work>& work, Cache cache) {
+  // A sample also queues two events, and an eviction or a warm-up run.
+  std::size_t entries_a_round = 0;
+  for (const Work& piece : work)
+    entries_a_round += (cache == Cache::hot ? 2 * piece.steps : piece.steps + 1) + 2;
+  bool gated = entries_a_round <= queue_entries;
+  int gate_failures = 0;
+
+  std::vector<Timing> timings(work.size());
+  for (;;) {
+    std::size_t rounds = 0;
+    for (const Timing& timing : timings) rounds = std::max(rounds, samples_wanted(timing));
+    if (rounds == 0) return timings;
+    if (gated) rounds = std::min(rounds, queue_entries / entries_a_round);
+
+    const Batch batch = stopwatch.sample(work, static_cast<int>(rounds), cache, gated);
+    if (batch.gate_gave_up) {
+      // Once may be a busy host. Twice is work that waits for the GPU, or a profiler that runs launches
+      // singly.
+      gated = ++gate_failures < 2;
+      if (!gated) timings.assign(work.size(), {});
+      continue;
+    }
+    for (std::size_t i = 0; i < work.size(); ++i) {
+      std::ranges::copy(batch.samples_us[i], std::back_inserter(timings[i].samples_us));
+      timings[i].clock_mhz = batch.clock_mhz;
+      timings[i].gated = gated;
+    }
+  }
+}
+
+}  // namespace warpsweep

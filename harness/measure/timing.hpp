@@ -1,0 +1,18 @@
+#pragma once
+
+#include <vector>
+
+namespace warpsweep {
+
+/// Whether L2 is emptied before each sample.
+enum class Cache { cold, hot };
+
+/// The samples of one point.
+struct Timing {
+  std::vector<double> samples_us;
+  double clock_mhz = 0;
+  /// Whether launches were queued behind the gate, so that the host's launch latency is not in the samples.
+  bool gated = true;
+};
+
+}  // namespace warpsweep

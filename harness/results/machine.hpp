@@ -1,0 +1,27 @@
+#pragma once
+
+#include <optional>
+
+#include "harness/catalog/device.hpp"
+#include "harness/measure/ceilings.hpp"
+#include "harness/support/json.hpp"
+
+namespace warpsweep {
+
+/// What the points run on. It is the first part of a result file's "context".
+struct Machine {
+  /// cuda or cpu.
+  std::string backend;
+  /// Why the cpu backend stands in, unless it was asked for.
+  std::string why_no_gpu;
+  Device device;
+  Values versions;
+  std::optional<Ceilings> ceilings = {};
+};
+
+void to_json(Json& json, const Ceilings& ceilings);
+void from_json(const Json& json, Ceilings& ceilings);
+void to_json(Json& json, const Machine& machine);
+void from_json(const Json& json, Machine& machine);
+
+}  // namespace warpsweep

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <span>
+
+#include "harness/results/result.hpp"
+
+namespace warpsweep {
+
+/// The points of one problem, by variant, in order of first appearance.
+using Ladder = std::vector<std::vector<PointResult*>>;
+
+/// A ladder for each problem. In each variant the timed points come first, fastest first.
+std::vector<Ladder> ladders_of(std::span<PointResult> points);
+
+/// Whether the samples cannot tell two timed points apart.
+bool are_tied(const PointResult& first, const PointResult& second);
+
+/// Marks each variant's fastest point for each problem "best", and those tied with it "tied".
+void rank(std::span<PointResult> points);
+
+/// Of one variant's points from ladders_of(), those close enough to the best to be measured again. It is
+/// empty unless there are at least two.
+std::vector<PointResult*> finalists(const std::vector<PointResult*>& variant);
+
+}  // namespace warpsweep

@@ -1,0 +1,120 @@
+#include "harness/results/result.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "harness/measure/statistics.hpp"
+#include "harness/support/text.hpp"
+
+namespace warpsweep {
+namespace {
+
+// In the order of Status.
+constexpr std::array<std::string_view, 5> status_names{"ok", "wrong", "failed", "timeout", "skipped"};
+
+Status status_named(const std::string& name) {
+  const auto* found = std::ranges::find(status_names, name);
+  if (found == status_names.end()) throw InputError("unknown status \"" + printable(name) + "\"");
+  return static_cast<Status>(found - status_names.begin());
+}
+
+}  // namespace
+
+std::string to_string(Status status) {
+  return std::string(status_names.at(static_cast<std::size_t>(status)));
+}
+
+double PointResult::time_us() const { return median(outcome.timing.value().samples_us); }
+
+PointResult result_of(const Point& point, Outcome outcome) {
+  return {.algorithm = point.problem->algorithm->name,
+          .variant = point.variant->name,
+          .technique = to_string(point.variant->technique),
+          .builds_on = point.variant->builds_on,
+          .problem = point.problem->keys,
+          .inputs = point.problem->inputs(),
+          .params = point.params,
+          .outcome = std::move(outcome)};
+}
+
+void to_json(Json& json, const Outcome& outcome) {
+  json["status"] = to_string(outcome.status);
+  json["reason"] = outcome.reason;
+  if (const auto& timing = outcome.timing) {
+    json["time_us"] = {{"median", rounded(median(timing->samples_us), 9)},
+                       {"spread", rounded(spread(timing->samples_us), 3)},
+                       {"samples", timing->samples_us}};
+    json["clock_mhz"] = std::round(timing->clock_mhz);
+    json["gated"] = timing->gated;
+  }
+  if (const auto& error = outcome.error) {
+    json["error"] = {{"max_absolute", rounded(error->max_absolute, 3)},
+                     {"relative", rounded(error->relative, 3)}};
+  }
+  if (const auto& resources = outcome.resources) {
+    json["registers"] = resources->registers;
+    json["local_bytes"] = resources->local_bytes;
+    json["shared_bytes"] = resources->shared_bytes;
+    json["occupancy"] = rounded(resources->occupancy, 3);
+  }
+}
+
+void from_json(const Json& json, Outcome& outcome) {
+  outcome.status = status_named(json.at("status"));
+  outcome.reason = json.at("reason");
+  if (json.contains("time_us")) {
+    outcome.timing = Timing{json["time_us"].at("samples"), json.at("clock_mhz"), json.at("gated")};
+    if (outcome.timing->samples_us.empty()) throw InputError("a time has no samples");
+  }
+  if (json.contains("error"))
+    outcome.error = Accuracy{json["error"].at("max_absolute"), json["error"].at("relative")};
+  if (json.contains("registers")) {
+    outcome.resources =
+        Resources{json["registers"], json.at("local_bytes"), json.at("shared_bytes"), json.at("occupancy")};
+  }
+}
+
+void to_json(Json& json, const PointResult& result) {
+  json["algorithm"] = result.algorithm;
+  json["variant"] = result.variant;
+  json["technique"] = result.technique;
+  if (!result.builds_on.empty()) json["builds_on"] = result.builds_on;
+  json["problem"] = result.problem;
+  if (!result.inputs.empty()) json["inputs"] = result.inputs;
+  json["params"] = result.params;
+  to_json(json, result.outcome);
+  if (const auto& rates = result.rates) {
+    json["gb_per_s"] = rounded(rates->gb_per_s);
+    json["gflop_per_s"] = rounded(rates->gflop_per_s);
+    json["ceiling"] = {{"time_us", rounded(rates->ceiling_us)},
+                       {"set_by", rates->ceiling},
+                       {"share", rounded(rates->ceiling_share, 4)}};
+    if (!rates->note.empty()) json["note"] = rates->note;
+  }
+  if (result.remeasured) json["remeasured"] = true;
+  if (!result.standing.empty()) json["standing"] = result.standing;
+  json["fingerprint"] = result.fingerprint;
+}
+
+void from_json(const Json& json, PointResult& result) {
+  result.algorithm = json.at("algorithm");
+  result.variant = json.at("variant");
+  result.technique = json.at("technique");
+  result.builds_on = json.value("builds_on", "");
+  json.at("problem").get_to(result.problem);
+  if (json.contains("inputs")) json["inputs"].get_to(result.inputs);
+  json.at("params").get_to(result.params);
+  from_json(json, result.outcome);
+  if (json.contains("ceiling")) {
+    const Json& ceiling = json["ceiling"];
+    result.rates = Rates{json.at("gb_per_s"),  json.at("gflop_per_s"), ceiling.at("time_us"),
+                         ceiling.at("set_by"), ceiling.at("share"),    json.value("note", "")};
+  }
+  result.remeasured = json.value("remeasured", false);
+  result.standing = json.value("standing", "");
+  result.fingerprint = json.at("fingerprint");
+}
+
+}  // namespace warpsweep

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "harness/config/point.hpp"
+#include "harness/measure/ceilings.hpp"
+#include "harness/results/resources.hpp"
+#include "harness/support/json.hpp"
+
+namespace warpsweep {
+
+enum class Status { ok, wrong, failed, timeout, skipped };
+
+std::string to_string(Status status);
+
+inline bool is_failure(Status status) { return status != Status::ok && status != Status::skipped; }
+
+/// How far a right float output is from the reference.
+struct Accuracy {
+  double max_absolute = 0;
+  /// The norm of the difference over the norm of the reference.
+  double relative = 0;
+};
+
+/// What running a point found.
+struct Outcome {
+  Status status = Status::ok;
+  std::string reason = {};
+  std::optional<Timing> timing = {};
+  std::optional<Accuracy> error = {};
+  std::optional<Resources> resources = {};
+};
+
+/// One entry of a result file's "points". docs/results.md describes each field.
+struct PointResult {
+  std::string algorithm;
+  std::string variant;
+  std::string technique;
+  std::string builds_on;
+  Values problem;
+  Values inputs;
+  Values params;
+  Outcome outcome;
+  std::optional<Rates> rates = {};
+  bool remeasured = false;
+  /// "best", "tied" or empty: see rank().
+  std::string standing = {};
+  std::string fingerprint = {};
+
+  std::string label() const { return point_label(algorithm, variant, problem, inputs, params); }
+  /// The median. Only for a point that has a timing.
+  double time_us() const;
+};
+
+PointResult result_of(const Point& point, Outcome outcome);
+
+void to_json(Json& json, const Outcome& outcome);
+void from_json(const Json& json, Outcome& outcome);
+void to_json(Json& json, const PointResult& result);
+void from_json(const Json& json, PointResult& result);
+
+}  // namespace warpsweep

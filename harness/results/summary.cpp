@@ -1,0 +1,139 @@
+#include "harness/results/summary.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "harness/results/ranking.hpp"
+#include "harness/support/text.hpp"
+
+namespace warpsweep {
+namespace {
+
+constexpr int failures_shown = 20;
+
+std::optional<double> fastest_of(const Ladder& ladder, Technique technique) {
+  std::optional<double> fastest;
+  for (const auto& variant : ladder) {
+    const PointResult& best = *variant[0];
+    if (best.technique != to_string(technique) || !best.outcome.timing) continue;
+    // Extra variants may share the technique of the first rung, but that alone is the baseline.
+    if (technique == Technique::naive && best.variant != "naive") continue;
+    fastest = std::min(best.time_us(), fastest.value_or(best.time_us()));
+  }
+  return fastest;
+}
+
+/// The statuses, and the reason where it says why the variant has nothing to show.
+std::string remarks(const std::vector<PointResult*>& variant) {
+  std::string text = count_statuses(variant);
+  const auto status = [](const PointResult* point) { return point->outcome.status; };
+  if (std::ranges::count(variant, Status::skipped, status) == std::ssize(variant)) {
+    text += ": " + variant[0]->outcome.reason;
+  }
+  if (const auto ties = std::ranges::count(variant, "tied", &PointResult::standing); ties > 0) {
+    text += fmt::format("; {} tied with the best", ties);
+  }
+  if (variant[0]->rates && !variant[0]->rates->note.empty()) text += "; " + variant[0]->rates->note;
+  return text;
+}
+
+std::string ladder_table(const Ladder& ladder) {
+  if (std::ranges::none_of(ladder,
+                           [](const auto& variant) { return variant[0]->outcome.timing.has_value(); })) {
+    std::vector<Row> rows{{"variant", "points"}};
+    for (const auto& variant : ladder) rows.push_back({variant[0]->variant, remarks(variant)});
+    return format_table(rows, "<<");
+  }
+  const std::optional<double> naive = fastest_of(ladder, Technique::naive);
+  const std::optional<double> vendor = fastest_of(ladder, Technique::vendor);
+  std::vector<Row> rows{{"variant", "best params", "time", "vs naive", "vs vendor", "ceiling", "points"}};
+  for (const auto& variant : ladder) {
+    const PointResult& best = *variant[0];
+    if (!best.rates) {
+      rows.push_back({best.variant, "", "-", "-", "-", "-", remarks(variant)});
+      continue;
+    }
+    const auto speed_up = [&](std::optional<double> other) {
+      return other ? fmt::format("{:.2f}x", *other / best.time_us()) : "-";
+    };
+    rows.push_back({best.variant, to_string(best.params), format_time(best.time_us()), speed_up(naive),
+                    speed_up(vendor), fmt::format("{:.0f}%", 100 * best.rates->ceiling_share),
+                    remarks(variant)});
+  }
+  return format_table(rows, "<<>>>><");
+}
+
+}  // namespace
+
+std::string format_table(const std::vector<Row>& rows, std::string_view alignment) {
+  std::vector<std::size_t> widths(alignment.size());
+  for (const Row& row : rows) {
+    for (std::size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], row[i].size());
+  }
+  std::string text;
+  for (const Row& row : rows) {
+    std::string line;
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      const std::string padding(widths[i] - row[i].size(), ' ');
+      line += "  " + (alignment[i] == '>' ? padding + row[i] : row[i] + padding);
+    }
+    text += line.substr(0, line.find_last_not_of(' ') + 1) + '\n';
+  }
+  return text;
+}
+
+std::string format_time(double microseconds) {
+  if (microseconds >= 1e4) return fmt::format("{:.2f} ms", microseconds / 1e3);
+  return fmt::format("{:.{}f} us", microseconds, microseconds < 100 ? 2 : 1);
+}
+
+std::string count_statuses(const std::vector<PointResult*>& points) {
+  std::map<Status, int> counts;
+  for (const PointResult* point : points) ++counts[point->outcome.status];
+  std::vector<std::string> parts;
+  parts.reserve(counts.size());
+  for (const auto& [status, count] : counts) parts.push_back(fmt::format("{} {}", count, to_string(status)));
+  return join(parts, ", ");
+}
+
+std::string ladder_tables(std::span<PointResult> points) {
+  std::string text;
+  for (const Ladder& ladder : ladders_of(points)) {
+    const PointResult& any = *ladder[0][0];
+    text += printable(problem_label(any.algorithm, any.problem, any.inputs), 1000) + '\n' +
+            ladder_table(ladder) + '\n';
+  }
+  return text;
+}
+
+std::string status_table(std::span<PointResult> points) {
+  std::vector<std::string> order;
+  std::map<std::string, std::vector<PointResult*>> variants;
+  for (PointResult& point : points) {
+    const std::string name = point.algorithm + "/" + point.variant;
+    if (!variants.contains(name)) order.push_back(name);
+    variants[name].push_back(&point);
+  }
+  std::vector<Row> rows{{"variant", "points"}};
+  for (const std::string& name : order) rows.push_back({name, remarks(variants[name])});
+  return format_table(rows, "<<") + '\n';
+}
+
+std::string closing_lines(std::span<PointResult> points) {
+  std::string text;
+  std::vector<PointResult*> all;
+  int failures = 0;
+  for (PointResult& point : points) {
+    all.push_back(&point);
+    if (!is_failure(point.outcome.status) || ++failures > failures_shown) continue;
+    text += fmt::format("{}: {}\n  {}\n", to_string(point.outcome.status), printable(point.label(), 1000),
+                        join(split(point.outcome.reason, '\n'), "\n  "));
+  }
+  if (failures > failures_shown) text += fmt::format("... and {} more\n", failures - failures_shown);
+  if (all.empty()) return "no point finished\n";
+  return text + fmt::format("{} point{}: {}\n", all.size(), all.size() == 1 ? "" : "s", count_statuses(all));
+}
+
+}  // namespace warpsweep

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <span>
+
+#include "harness/results/result.hpp"
+
+namespace warpsweep {
+
+using Row = std::vector<std::string>;
+
+/// Rows in aligned columns. `alignment` has '<' or '>' for each column.
+std::string format_table(const std::vector<Row>& rows, std::string_view alignment);
+
+/// "12.35 us", "1.497 ms".
+std::string format_time(double microseconds);
+
+/// "40 ok, 2 wrong, 1 skipped".
+std::string count_statuses(const std::vector<PointResult*>& points);
+
+/// A table for each problem of ranked points, with each variant's best point.
+std::string ladder_tables(std::span<PointResult> points);
+
+/// A table with a row for each variant, which counts its points' statuses over all problems.
+std::string status_table(std::span<PointResult> points);
+
+/// The first failures with their reasons, and a last line that counts all points.
+std::string closing_lines(std::span<PointResult> points);
+
+}  // namespace warpsweep

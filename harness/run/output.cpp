@@ -1,0 +1,112 @@
+#include "harness/run/output.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+namespace warpsweep {
+namespace {
+
+/// STEM.json for 1, and STEM-2.json for 2.
+Path numbered(const Path& stem, int number) {
+  return stem.string() + (number > 1 ? fmt::format("-{}.json", number) : ".json");
+}
+
+int first_free_number(const Path& stem) {
+  std::error_code error;
+  int number = 1;
+  while (exists(numbered(stem, number), error) || exists(Journal::path_for(numbered(stem, number)), error))
+    ++number;
+  return number;
+}
+
+Path free_name(const Path& stem) { return numbered(stem, first_free_number(stem)); }
+
+/// Follows a link, since renaming onto it would replace the link and not the file.
+Path writable_path(const Path& given) {
+  std::error_code error;
+  Path path = is_symlink(given, error) ? weakly_canonical(given, error) : given;
+  if (!path.has_filename() || (exists(path, error) && !is_regular_file(path, error))) {
+    throw InputError(
+        fmt::format("cannot write {}: it is a folder or a device, and a file is needed", given.string()));
+  }
+  if (path.has_parent_path() && !create_directories(path.parent_path(), error) && error) {
+    throw InputError(fmt::format("cannot write {}: {}", given.string(), error.message()));
+  }
+  if (exists(path, error) && access(path.c_str(), W_OK) != 0)
+    throw InputError(with_errno("cannot write " + given.string()));
+  return path;
+}
+
+}  // namespace
+
+Path default_output(const std::string& name, Existing existing) {
+  const Path stem = Path("results") / name;
+  return numbered(stem, first_free_number(stem) - (existing == Existing::resume ? 1 : 0));
+}
+
+Output::Output(const Path& path, Existing existing)
+    : path_(writable_path(path)), existing_(existing), journal_(path_) {
+  if (existing == Existing::refuse && (exists(path_) || !journal_.empty())) {
+    throw InputError(fmt::format("{} exists; pass --resume to go on with it, or --force to replace it",
+                                 (exists(path_) ? path_ : Journal::path_for(path_)).string()));
+  }
+  if (existing != Existing::resume) return;
+  Journal::Contents journaled = journal_.read();
+  if (journaled.continues && exists(path_)) remember(read_results(path_));
+  remember(std::move(journaled.results));
+}
+
+void Output::remember(ResultFile results) {
+  if (!results.context.empty()) earlier_.context = std::move(results.context);
+  for (PointResult& point : results.points) {
+    const auto [entry, is_new] = positions_.try_emplace(point.label(), earlier_.points.size());
+    (is_new ? earlier_.points.emplace_back() : earlier_.points[entry->second]) = std::move(point);
+  }
+}
+
+const PointResult* Output::earlier(const std::string& label) const {
+  const auto found = positions_.find(label);
+  return found != positions_.end() ? &earlier_.points[found->second] : nullptr;
+}
+
+void Output::begin(const Json& context, const std::vector<Point>& points) {
+  bool continues = existing_ == Existing::resume;
+  if (!earlier_.points.empty()) {
+    const bool same_device = earlier_.context["device"] == context["device"];
+    const auto wanted =
+        std::ranges::count_if(points, [&](const Point& point) { return earlier(label(point)) != nullptr; });
+    if (!same_device || wanted < std::ssize(earlier_.points)) {
+      const Path saved = free_name(Path(path_).replace_extension("before-resume"));
+      write_results(saved, earlier_);
+      fmt::print(stderr, "This run leaves out points of the earlier one, which is saved as {}\n",
+                 saved.string());
+    }
+    continues = same_device;
+  }
+  if (!continues) journal_.clear();
+  journal_.begin(context, continues);
+}
+
+void Output::finish(const ResultFile& results) {
+  try {
+    write_results(path_, results);
+  } catch (const MachineError& error) {
+    std::string message = error.what();
+    try {
+      const Path rescue =
+          free_name(std::filesystem::temp_directory_path() / fmt::format("warpsweep-{}", getpid()));
+      write_results(rescue, results);
+      message +=
+          fmt::format("\nAll {} finished points are saved in {}", results.points.size(), rescue.string());
+    } catch (const std::runtime_error& second) {
+      message += fmt::format("\nNor is there room elsewhere: {}", second.what());
+    }
+    throw MachineError(fmt::format("{}\nOnce there is room, --resume goes on from {}", message,
+                                   Journal::path_for(path_).string()));
+  }
+  journal_.clear();
+}
+
+}  // namespace warpsweep

@@ -1,0 +1,86 @@
+#include "harness/support/files.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <array>
+#include <random>
+#include <system_error>
+
+#include "harness/support/errors.hpp"
+#include "harness/support/text.hpp"
+
+namespace warpsweep {
+namespace {
+
+[[noreturn]] void cannot_write(const Path& path) {
+  throw MachineError(with_errno("cannot write " + path.string()));
+}
+
+}  // namespace
+
+Descriptor::~Descriptor() {
+  if (number_ >= 0) close(number_);
+}
+
+std::string with_errno(const std::string& what) {
+  return what + ": " + std::generic_category().message(errno);
+}
+
+Descriptor memory_file() {
+  Descriptor file(memfd_create("warpsweep", MFD_CLOEXEC));
+  if (!file) throw MachineError(with_errno("cannot create a file in memory"));
+  return file;
+}
+
+Path path_of(int descriptor) { return fmt::format("/proc/self/fd/{}", descriptor); }
+
+std::string read_file(const Path& path, std::size_t limit) {
+  const auto fail = [&] { throw InputError(with_errno("cannot read " + path.string())); };
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  if (!file) fail();
+  std::string bytes;
+  std::array<char, 1 << 16> chunk;
+  while (const ssize_t count = read(file.get(), chunk.data(), chunk.size())) {
+    if (count < 0 && errno == EINTR) continue;
+    if (count < 0) fail();
+    bytes.append(chunk.data(), count);
+    if (bytes.size() > limit) {
+      throw InputError(fmt::format("{} is larger than the limit of {}", path.string(), format_bytes(limit)));
+    }
+  }
+  return bytes;
+}
+
+void write_all(const Descriptor& file, std::string_view bytes, const Path& path) {
+  while (!bytes.empty()) {
+    const ssize_t count = write(file.get(), bytes.data(), bytes.size());
+    if (count < 0 && errno == EINTR) continue;
+    if (count < 0) cannot_write(path);
+    bytes.remove_prefix(count);
+  }
+}
+
+AtomicFile::AtomicFile(Path path)
+    : path_(std::move(path)),
+      temporary_(path_.parent_path() / fmt::format(".warpsweep-{:08x}.partial", std::random_device{}())),
+      file_(open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666)) {
+  if (!file_) cannot_write(path_);
+}
+
+AtomicFile::~AtomicFile() {
+  if (file_) unlink(temporary_.c_str());
+}
+
+void AtomicFile::sync() {
+  if (fsync(file_.get()) != 0) cannot_write(path_);
+}
+
+Descriptor AtomicFile::commit() {
+  if (rename(temporary_.c_str(), path_.c_str()) != 0) cannot_write(path_);
+  return std::move(file_);
+}
+
+}  // namespace warpsweep

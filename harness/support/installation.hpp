@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+
+#include "harness/support/files.hpp"
+
+/// Where this program's parts are, and how it was built. All paths follow the program when it moves.
+namespace warpsweep::installation {
+
+const Path& program();
+/// The folder that holds kernels/, scripts/ and results/h100/.
+Path root();
+Path kernels();
+/// A helper program or vendor module.
+Path helper(const std::string& name);
+/// The module that calls a vendor's library, which exists only if the build found that library.
+Path vendor_module(const std::string& library);
+/// The compile cache: $WARPSWEEP_CACHE, or else warpsweep/ in the user's cache folder. May be empty.
+Path cache();
+/// The compiler of the cpu backend: $WARPSWEEP_CXX, or else the one that built this program.
+std::string host_compiler();
+/// The interpreter that draws plots: $WARPSWEEP_PYTHON, the one that scripts/setup made, or python3.
+std::string python();
+
+const char* commit();
+
+}  // namespace warpsweep::installation

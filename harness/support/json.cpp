@@ -1,0 +1,41 @@
+#include "harness/support/json.hpp"
+
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+namespace warpsweep {
+
+std::string to_line(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
+
+const Json& as_object(const Json& json) {
+  json.get_ref<const Json::object_t&>();
+  return json;
+}
+
+double rounded(double number, int digits) {
+  return std::strtod(fmt::format("{:.{}g}", number, digits).c_str(), nullptr);
+}
+
+Json value_to_json(const Value& value) {
+  return std::visit([](const auto& held) { return Json(held); }, value);
+}
+
+void to_json(Json& json, const Values& values) {
+  json = Json::object();
+  for (const auto& [name, value] : values) json[name] = value_to_json(value);
+}
+
+void from_json(const Json& json, Values& values) {
+  for (const auto& [name, value] : json.get_ref<const Json::object_t&>()) {
+    if (value.is_boolean()) {
+      values.set(name, value.get<bool>());
+    } else if (value.is_string()) {
+      values.set(name, value.get<std::string>());
+    } else {
+      values.set(name, value.get<Index>());
+    }
+  }
+}
+
+}  // namespace warpsweep

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+#include <string>
+
+#include "harness/catalog/values.hpp"
+
+namespace warpsweep {
+
+using Json = nlohmann::ordered_json;
+
+/// One line of strict JSON. Bytes that are not UTF-8, as a compiler's log may hold, are replaced.
+std::string to_line(const Json& json);
+
+/// Throws Json::exception unless it is an object.
+const Json& as_object(const Json& json);
+
+/// `number` to so many significant digits, which keeps noise out of files.
+double rounded(double number, int digits = 6);
+
+void to_json(Json& json, const Values& values);
+void from_json(const Json& json, Values& values);
+Json value_to_json(const Value& value);
+
+}  // namespace warpsweep

@@ -1,0 +1,88 @@
+#include "harness/support/process.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <omp.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstring>
+#include <fstream>
+#include <limits>
+
+#include "harness/support/errors.hpp"
+#include "harness/support/files.hpp"
+
+namespace warpsweep {
+
+pid_t spawn(const Command& command, const std::vector<int>& descriptors, bool own_group) {
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  // Each source moves above all targets first, so that no dup2 overwrites a later source.
+  std::vector<Descriptor> sources;
+  for (const int descriptor : descriptors) {
+    const int target = static_cast<int>(sources.size());
+    sources.emplace_back(fcntl(descriptor, F_DUPFD_CLOEXEC, static_cast<int>(descriptors.size())));
+    posix_spawn_file_actions_adddup2(&actions, sources.back().get(), target);
+  }
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  if (own_group) posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+
+  std::vector<char*> words;
+  for (const std::string& word : command) words.push_back(const_cast<char*>(word.c_str()));
+  words.push_back(nullptr);
+  pid_t child = 0;
+  const int error = posix_spawnp(&child, words[0], &actions, &attributes, words.data(), environ);
+  posix_spawnattr_destroy(&attributes);
+  posix_spawn_file_actions_destroy(&actions);
+  if (error != 0) throw MachineError(fmt::format("cannot start {}: {}", command[0], std::strerror(error)));
+  return child;
+}
+
+int wait_for(pid_t child) {
+  int status = 0;
+  while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
+  }
+  return status;
+}
+
+std::string describe_exit(int wait_status) {
+  if (WIFEXITED(wait_status)) return fmt::format("exited with status {}", WEXITSTATUS(wait_status));
+  return fmt::format("was killed by signal {} ({})", WTERMSIG(wait_status), strsignal(WTERMSIG(wait_status)));
+}
+
+ToolOutput run_tool(const Command& command, const std::string& input) {
+  const Descriptor source = memory_file();
+  const Descriptor log = memory_file();
+  const Descriptor product = memory_file();
+  write_all(source, input, "the input of " + command[0]);
+  lseek(source.get(), 0, SEEK_SET);
+  const int status = wait_for(spawn(command, {source.get(), log.get(), log.get(), product.get()}));
+  return {status, read_file(path_of(log.get())), read_file(path_of(product.get()))};
+}
+
+int usable_cores() { return omp_get_max_threads(); }
+
+double available_memory() {
+  double bytes = std::numeric_limits<double>::infinity();
+  std::ifstream summary("/proc/meminfo");
+  for (std::string word; summary >> word;) {
+    if (double kibibytes = 0; word == "MemAvailable:" && summary >> kibibytes) bytes = kibibytes * 1024;
+  }
+  // Containers and cluster jobs are limited by a control group, or by any group above it.
+  std::ifstream groups("/proc/self/cgroup");
+  for (std::string line; std::getline(groups, line);) {
+    if (!line.starts_with("0::/")) continue;
+    for (Path group = line.substr(4);; group = group.parent_path()) {
+      std::ifstream file("/sys/fs/cgroup" / group / "memory.max");
+      if (double limit = 0; file >> limit) bytes = std::min(bytes, limit);
+      if (group.empty()) break;
+    }
+  }
+  return bytes;
+}
+
+}  // namespace warpsweep

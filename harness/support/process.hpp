@@ -1,0 +1,40 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <string>
+#include <vector>
+
+namespace warpsweep {
+
+using Command = std::vector<std::string>;
+
+/// Starts `command`, with no shell. The child's descriptor i is `descriptors[i]`.
+/// Throws MachineError if the program cannot be started.
+pid_t spawn(const Command& command, const std::vector<int>& descriptors, bool own_group = false);
+
+/// Waits for the child, and returns its wait status.
+int wait_for(pid_t child);
+
+/// "exited with status 3", "was killed by signal 11 (Segmentation fault)".
+std::string describe_exit(int wait_status);
+
+/// A program that run_tool() starts writes its product to this descriptor.
+constexpr int product_descriptor = 3;
+
+struct ToolOutput {
+  int wait_status;
+  std::string log;
+  std::string product;
+};
+
+/// Runs `command` to its end, with `input` as its standard input.
+ToolOutput run_tool(const Command& command, const std::string& input = {});
+
+/// The number of cores that this process may use.
+int usable_cores();
+
+/// Bytes of memory that this process can still take, within the limit of its control group.
+double available_memory();
+
+}  // namespace warpsweep

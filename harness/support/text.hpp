@@ -1,0 +1,43 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace warpsweep {
+
+std::string lower_case(std::string_view text);
+std::string_view trim(std::string_view text);
+std::vector<std::string> split(std::string_view text, char separator);
+std::string join(const std::vector<std::string>& parts, std::string_view separator);
+
+/// Cuts `text` to about `limit` bytes, and makes control characters other than line ends harmless.
+std::string printable(std::string_view text, std::size_t limit = 80);
+
+/// The message for a name that is not in `valid`: `unknown key "blok"; did you mean "block"? ...`.
+std::string unknown_name(std::string_view kind, std::string_view name, const std::vector<std::string>& valid);
+
+/// "48 KiB", "1.5 GiB".
+std::string format_bytes(double bytes);
+
+/// A short hash that tells contents apart. It is stable for one build of the program.
+std::string digest(std::string_view bytes);
+
+template <class Range>
+std::vector<std::string> names_of(const Range& items) {
+  std::vector<std::string> names;
+  names.reserve(items.size());
+  for (const auto& item : items) names.emplace_back(item.name);
+  return names;
+}
+
+/// The item of that name, or null.
+template <class Range>
+auto find_named(Range& items, std::string_view name) -> decltype(&*items.begin()) {
+  for (auto& item : items) {
+    if (item.name == name) return &item;
+  }
+  return nullptr;
+}
+
+}  // namespace warpsweep

@@ -1,0 +1,37 @@
+#include "harness/validate/guarded_buffer.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace warpsweep {
+
+GuardedBuffer::GuardedBuffer(Backend& backend, Buffer buffer, Role role, bool with_bands)
+    : backend_(&backend),
+      buffer_(std::move(buffer)),
+      pattern_(static_cast<std::uint8_t>(role)),
+      band_bytes_(with_bands ? 32768 : 0),
+      memory_(backend.allocate(buffer_.bytes() + 2 * band_bytes_)) {}
+
+void GuardedBuffer::paint_bands() const {
+  if (band_bytes_ == 0) return;
+  backend_->fill(memory_.get(), pattern_, band_bytes_);
+  backend_->fill(address() + buffer_.bytes(), pattern_, band_bytes_);
+}
+
+void GuardedBuffer::check_bands() const {
+  if (band_bytes_ == 0) return;
+  const std::vector<std::uint8_t> painted(band_bytes_, pattern_);
+  std::vector<std::uint8_t> band(band_bytes_);
+  for (const Index start : {buffer_.bytes(), -band_bytes_}) {
+    backend_->download(band.data(), address() + start, band_bytes_);
+    if (band == painted) continue;
+    const Index changed = std::ranges::mismatch(band, painted).in1 - band.begin();
+    const Index size = size_of(buffer_.type);
+    throw Wrong(fmt::format("a write {} of \"{}\", at element {} of {}",
+                            start < 0 ? "before the start" : "past the end", buffer_.name,
+                            start / size + changed / size, buffer_.count()));
+  }
+}
+
+}  // namespace warpsweep

@@ -1,0 +1,89 @@
+#include "harness/validate/problem_data.hpp"
+
+#include <fmt/core.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "harness/io/input.hpp"
+#include "harness/support/process.hpp"
+#include "harness/support/text.hpp"
+
+namespace warpsweep {
+namespace {
+
+// The store's first page names the problem that it holds, once that is complete. Each array starts a page.
+constexpr Index page_bytes = 4096;
+
+std::vector<TrialData> describe_trials(const std::vector<Trial>& trials, const Layout& layout) {
+  const auto unplaced = [](const Buffer& buffer) { return Array{buffer.type, nullptr, buffer.count()}; };
+  std::vector<TrialData> described;
+  for (const Trial& trial : trials) {
+    TrialData& data = described.emplace_back(TrialData{trial.name, {}, {unplaced(layout.output)}});
+    for (const Buffer& input : layout.inputs) data.inputs.push_back(unplaced(input));
+    if (is_float(layout.output.type) && !trial.exact) data.expected.tolerance = unplaced(layout.output);
+  }
+  return described;
+}
+
+/// Places the arrays one after another from `base`, if there is one, and returns the bytes that they take.
+Index place_arrays(std::vector<TrialData>& trials, std::byte* base) {
+  Index end = page_bytes;
+  const auto place = [&](Array& array) {
+    if (base != nullptr && array.count > 0) array.data = base + end;
+    end += ceil_div(array.bytes(), page_bytes) * page_bytes;
+  };
+  for (TrialData& trial : trials) {
+    std::ranges::for_each(trial.inputs, place);
+    place(trial.expected.values);
+    place(trial.expected.tolerance);
+  }
+  return end;
+}
+
+bool store_holds(int store, const std::string& identity) {
+  std::string found(identity.size(), '\0');
+  return pread(store, found.data(), found.size(), 0) > 0 && found == identity;
+}
+
+void make_room(int store, Index bytes) {
+  skip_unless(ftruncate(store, 0) == 0, with_errno("cannot free the last problem's data"));
+  const double available = available_memory();
+  skip_unless(static_cast<double>(bytes) <= 0.9 * available,
+              fmt::format("its inputs and references need {} of host memory, and {} is available",
+                          format_bytes(bytes), format_bytes(available)));
+  skip_unless(ftruncate(store, bytes) == 0, with_errno("cannot make room for the inputs and references"));
+}
+
+}  // namespace
+
+ProblemData::ProblemData(const Problem& problem, Index seed, int store) {
+  const Layout layout = problem.layout();
+  const std::vector<Trial> trials = problem.algorithm->trials(problem.keys);
+  trials_ = describe_trials(trials, layout);
+  if (!problem.files.empty()) trials_.front().name = "the input files";
+
+  const Index bytes = place_arrays(trials_, nullptr);
+  const std::string identity = digest(label(problem));
+  const bool is_stored = store_holds(store, identity);
+  if (!is_stored) make_room(store, bytes);
+  void* base = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, store, 0);
+  skip_unless(base != MAP_FAILED, with_errno("cannot map " + format_bytes(bytes) + " of host memory"));
+  mapping_.reset(base, [bytes](void* address) { munmap(address, bytes); });
+  place_arrays(trials_, static_cast<std::byte*>(base));
+
+  for (std::size_t i = 0; !is_stored && i < trials.size(); ++i) {
+    const TrialData& data = trials_[i];
+    trials[i].generate(data.inputs, Random(seed).stream(static_cast<Index>(i)));
+    for (std::size_t input = 0; i == 0 && input < layout.inputs.size(); ++input) {
+      const InputFile* file = find_named(problem.files, layout.inputs[input].name);
+      if (file != nullptr) load_input(file->path, file->digest, data.inputs[input]);
+    }
+    problem.algorithm->reference(problem.keys, data.inputs, data.expected);
+  }
+  std::ranges::copy(identity, static_cast<char*>(base));
+  mprotect(base, bytes, PROT_READ);
+}
+
+}  // namespace warpsweep

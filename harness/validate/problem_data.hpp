@@ -1,0 +1,32 @@
+#pragma once
+
+#include <memory>
+
+#include "harness/config/point.hpp"
+
+namespace warpsweep {
+
+struct TrialData {
+  std::string name;
+  std::vector<Array> inputs;
+  Expected expected;
+};
+
+/// The inputs and reference outputs of a problem's trials, read-only.
+///
+/// They live in `store`, a file in memory that the supervisor owns. So a worker that replaces a crashed one
+/// finds them there, and the next problem frees them.
+class ProblemData {
+ public:
+  /// Throws Skip if they do not fit in memory.
+  ProblemData(const Problem& problem, Index seed, int store);
+
+  /// The first is the one that is timed.
+  const std::vector<TrialData>& trials() const { return trials_; }
+
+ private:
+  std::shared_ptr<void> mapping_;
+  std::vector<TrialData> trials_;
+};
+
+}  // namespace warpsweep

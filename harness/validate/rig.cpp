@@ -1,0 +1,97 @@
+#include "harness/validate/rig.hpp"
+
+#include <fmt/core.h>
+
+#include "harness/support/text.hpp"
+#include "harness/validate/mismatch.hpp"
+
+namespace warpsweep {
+namespace {
+
+// All ones is NaN, but also an integer that an output may rightly hold. So the repeat uses another pattern.
+constexpr std::uint8_t first_poison = 0xff;
+constexpr std::uint8_t second_poison = 0x7f;
+
+std::vector<GuardedBuffer> place_inputs(Backend& backend, const Layout& layout, bool guard_bands) {
+  std::vector<GuardedBuffer> inputs;
+  inputs.reserve(layout.inputs.size());
+  for (const Buffer& input : layout.inputs)
+    inputs.emplace_back(backend, input, GuardedBuffer::Role::input, guard_bands);
+  return inputs;
+}
+
+}  // namespace
+
+Workspace::Workspace(Backend& backend, const Problem& problem, const Settings& settings, int store)
+    : backend_(backend),
+      keys_(problem.keys),
+      guard_bands_(settings.guard_bands),
+      inputs_(place_inputs(backend, problem.layout(), guard_bands_)),
+      output_(backend, problem.layout().output, GuardedBuffer::Role::written, guard_bands_),
+      data_(problem, settings.seed, store) {}
+
+Rig::Rig(Workspace& workspace, Plan plan)
+    : workspace_(workspace),
+      backend_(workspace.backend_),
+      executable_(backend_, std::move(plan), workspace.keys_, *this) {}
+
+Tally Rig::validate() {
+  for (const GuardedBuffer* buffer : all_buffers()) buffer->paint_bands();
+  const std::vector<TrialData>& trials = workspace_.data_.trials();
+  Tally tally;
+  for (auto trial = trials.rbegin(); trial != trials.rend(); ++trial) {
+    for (std::size_t i = 0; i < trial->inputs.size(); ++i) {
+      backend_.upload(workspace_.inputs_[i].address(), trial->inputs[i]);
+    }
+    workspace_.output_.fill(first_poison);
+    for (const GuardedBuffer& scratch : scratch_) scratch.fill(first_poison);
+    executable_.upload();
+    backend_.poison_shared_memory();
+    executable_.run();
+    tally = check(*trial, "on " + trial->name);
+  }
+  return tally;
+}
+
+void Rig::poison_output() const { workspace_.output_.fill(second_poison); }
+
+void Rig::check_again() const { check(workspace_.data_.trials().front(), "when it is run again"); }
+
+Tally Rig::check(const TrialData& trial, const std::string& occasion) const {
+  const auto compare = [&](const GuardedBuffer& got, const Expected& expected, const std::string& fault) {
+    const Tally tally = backend_.compare(got.address(), expected);
+    if (tally.wrong == 0) return tally;
+    throw Wrong(fmt::format("{} {}: {}", fault, occasion,
+                            describe_mismatch(backend_, got.buffer(), got.address(), expected)));
+  };
+  for (const GuardedBuffer* buffer : all_buffers()) buffer->check_bands();
+  for (std::size_t i = 0; i < trial.inputs.size(); ++i) {
+    const GuardedBuffer& input = workspace_.inputs_[i];
+    compare(input, {trial.inputs[i]}, fmt::format("the input \"{}\" is changed", input.buffer().name));
+  }
+  return compare(workspace_.output_, trial.expected, "the output differs");
+}
+
+std::vector<const GuardedBuffer*> Rig::all_buffers() const {
+  std::vector<const GuardedBuffer*> all{&workspace_.output_};
+  for (const GuardedBuffer& input : workspace_.inputs_) all.push_back(&input);
+  for (const GuardedBuffer& scratch : scratch_) all.push_back(&scratch);
+  return all;
+}
+
+PlacedBuffer Rig::find(const std::string& name) const {
+  std::vector<std::string> names;
+  for (const GuardedBuffer* each : all_buffers()) {
+    if (each->buffer().name == name) return {each->buffer(), each->address()};
+    names.push_back(each->buffer().name);
+  }
+  throw std::invalid_argument(unknown_name("buffer", name, names));
+}
+
+PlacedBuffer Rig::add_scratch(const Buffer& buffer) {
+  return {buffer,
+          scratch_.emplace_back(backend_, buffer, GuardedBuffer::Role::written, workspace_.guard_bands_)
+              .address()};
+}
+
+}  // namespace warpsweep

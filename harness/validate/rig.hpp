@@ -1,0 +1,57 @@
+#pragma once
+
+#include "harness/backend/executable.hpp"
+#include "harness/validate/guarded_buffer.hpp"
+#include "harness/validate/problem_data.hpp"
+
+namespace warpsweep {
+
+/// A problem's data, and its inputs and output on a backend. All points of the problem share it.
+class Workspace {
+ public:
+  Workspace(Backend& backend, const Problem& problem, const Settings& settings, int store);
+  Workspace(const Workspace&) = delete;
+  Workspace& operator=(const Workspace&) = delete;
+  ~Workspace() { backend_.forget_host_arrays(); }
+
+ private:
+  friend class Rig;
+
+  Backend& backend_;
+  Values keys_;
+  bool guard_bands_;
+  std::vector<GuardedBuffer> inputs_;
+  GuardedBuffer output_;
+  ProblemData data_;
+};
+
+/// One plan, set up on a workspace so that its mistakes show. Every check throws Wrong.
+class Rig : private BufferSet {
+ public:
+  Rig(Workspace& workspace, Plan plan);
+
+  /// Runs and checks every trial, on poisoned memory. It ends with the timed trial's inputs in place, and
+  /// returns that trial's errors.
+  Tally validate();
+
+  /// Poisons the output anew, but leaves scratch memory as the last run left it.
+  void poison_output() const;
+  /// Checks the output of the runs since poison_output().
+  void check_again() const;
+
+  const Executable& executable() const { return executable_; }
+
+ private:
+  PlacedBuffer find(const std::string& name) const override;
+  PlacedBuffer add_scratch(const Buffer& buffer) override;
+
+  std::vector<const GuardedBuffer*> all_buffers() const;
+  Tally check(const TrialData& trial, const std::string& occasion) const;
+
+  Workspace& workspace_;
+  Backend& backend_;
+  std::vector<GuardedBuffer> scratch_;
+  Executable executable_;
+};
+
+}  // namespace warpsweep

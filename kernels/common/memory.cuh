@@ -1,0 +1,92 @@
+// Wide, asynchronous and block-to-block memory accesses. Each has a plain C++ meaning, for older GPUs and
+// the cpu backend.
+#pragma once
+
+/// The elements that fit in 16 bytes, the widest access that a thread can make.
+template <class T>
+struct alignas(16) Vector {
+  static constexpr int size = 16 / sizeof(T);
+  T items[size];
+
+  __device__ __forceinline__ T& operator[](int i) { return items[i]; }
+  __device__ __forceinline__ const T& operator[](int i) const { return items[i]; }
+};
+
+/// The vector that starts at `first`, which must be aligned to 16 bytes.
+template <class T>
+__device__ __forceinline__ Vector<T>& vector_at(T& first) {
+  return reinterpret_cast<Vector<T>&>(first);
+}
+template <class T>
+__device__ __forceinline__ const Vector<T>& vector_at(const T& first) {
+  return reinterpret_cast<const Vector<T>&>(first);
+}
+
+/// Stores an output that this kernel will not read again, so that caches let it go first.
+template <class T>
+__device__ __forceinline__ void store_streaming(Vector<T>& to, const Vector<T>& value) {
+#ifdef __CUDA_ARCH__
+  __stcs(reinterpret_cast<int4*>(&to), reinterpret_cast<const int4&>(value));
+#else
+  to = value;
+#endif
+}
+
+/// The block's dynamic shared memory.
+template <class T>
+__device__ __forceinline__ T& dynamic_shared() {
+#ifdef __CUDACC__
+  extern __shared__ int4 dynamic_shared_memory[];
+  return *reinterpret_cast<T*>(dynamic_shared_memory);
+#else
+  return *static_cast<T*>(warpsweep_cpu::thread().dynamic_shared);
+#endif
+}
+
+/// Starts a copy of 4, 8 or 16 bytes from global to shared memory, which holds no register while in flight.
+template <class T>
+__device__ __forceinline__ void copy_async(T& shared, const T& global) {
+  static_assert(sizeof(T) == 4 || sizeof(T) == 8 || sizeof(T) == 16);
+#if __CUDA_ARCH__ >= 800
+  const auto address = unsigned(__cvta_generic_to_shared(&shared));
+  if constexpr (sizeof(T) == 16) {
+    asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(address), "l"(&global) : "memory");
+  } else {
+    asm volatile("cp.async.ca.shared.global [%0], [%1], %2;" ::"r"(address), "l"(&global), "n"(sizeof(T))
+                 : "memory");
+  }
+#else
+  shared = global;
+#endif
+}
+
+/// Waits for this thread's copy_async() calls. Other threads may read the copies after a barrier.
+__device__ __forceinline__ void wait_for_copies() {
+#if __CUDA_ARCH__ >= 800
+  asm volatile("cp.async.wait_all;" ::: "memory");
+#endif
+}
+
+/// A 4-byte value that one block hands to others while they run. It must start zeroed. The value and its
+/// "ready" flag travel in one word, so no fence is needed.
+template <class T>
+struct Mailbox {
+  static_assert(sizeof(T) == 4);
+  unsigned long long word;
+
+  __device__ __forceinline__ void post(T value) {
+    unsigned bits = 0;
+    memcpy(&bits, &value, sizeof bits);
+    *static_cast<volatile unsigned long long*>(&word) = (1ULL << 32) | bits;
+  }
+
+  /// Spins until the value is posted. The block that posts it must have started.
+  __device__ __forceinline__ T wait() const {
+    unsigned long long seen = 0;
+    while (seen == 0) seen = *static_cast<const volatile unsigned long long*>(&word);
+    const auto bits = unsigned(seen);
+    T value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+  }
+};

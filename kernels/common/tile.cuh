@@ -1,0 +1,45 @@
+// Loops over tiles and windows, and tiles in shared memory.
+#pragma once
+
+#include "common/geometry.cuh"
+
+/// Calls `visit(place)` for every cell of `Window`. Small windows are unrolled whole, and large ones by rows.
+template <class Window, class Visit>
+__device__ __forceinline__ void for_each_cell(Visit visit) {
+  [[maybe_unused]] constexpr int planes_at_once = Window::count <= 128 ? Window::z : 1;
+  [[maybe_unused]] constexpr int rows_at_once = Window::x * Window::y <= 128 ? Window::y : 1;
+  [[maybe_unused]] constexpr int columns_at_once = Window::x <= 64 ? Window::x : 8;
+#pragma unroll planes_at_once
+  for (int z = 0; z < Window::z; ++z) {
+#pragma unroll rows_at_once
+    for (int y = 0; y < Window::y; ++y) {
+#pragma unroll columns_at_once
+      for (int x = 0; x < Window::x; ++x) visit(Place{x, y, z});
+    }
+  }
+}
+
+/// Deals the cells of `Tile` out to the block's threads, so that neighbouring threads get neighbouring cells.
+template <class Tile, class Block, class Visit>
+__device__ __forceinline__ void share_out(Visit visit) {
+  const int thread = Block::index(thread_place<Block>());
+  [[maybe_unused]] constexpr int rounds_at_once = ceil_div(Tile::count, Block::count) <= 16 ? 16 : 4;
+#pragma unroll rounds_at_once
+  for (int first = 0; first < Tile::count; first += Block::count) {
+    if (first + thread < Tile::count) visit(Tile::place(first + thread));
+  }
+}
+
+/// An array of shape `Sides`, meant for shared memory.
+template <class T, class Sides>
+struct Tile {
+  T cells[Sides::count];
+
+  __device__ __forceinline__ T& operator[](Place at) { return cells[Sides::index(at)]; }
+
+  /// The whole block sets each cell to `read(place)`. A barrier must follow before the tile is used.
+  template <class Block, class Read>
+  __device__ __forceinline__ void load(Read read) {
+    share_out<Sides, Block>([&](Place at) { (*this)[at] = read(at); });
+  }
+};

@@ -1,0 +1,139 @@
+// CUDA's keywords and built-ins in plain C++, so that the host compiler can build a kernel file as it is.
+// Every compile reads this, so it includes no standard header.
+#pragma once
+
+#include "harness/cpu_abi.hpp"
+#include "harness/signature.cuh"
+
+#define __global__
+#define __device__
+#define __host__
+#define __constant__
+#define __grid_constant__
+#define __launch_bounds__(...)
+#define __forceinline__ inline
+#define __align__(bytes) __attribute__((aligned(bytes)))
+// A host thread runs one block at a time, so what is local to it is shared by that block.
+#define __shared__ thread_local
+
+#define threadIdx (::warpsweep_cpu::thread().thread_index)
+#define blockIdx (::warpsweep_cpu::thread().block_index)
+#define blockDim (::warpsweep_cpu::thread().block_size)
+#define gridDim (::warpsweep_cpu::thread().grid_size)
+
+namespace warpsweep_cpu {
+
+inline const Runtime* runtime = nullptr;
+
+inline const Thread& thread() { return *runtime->thread(); }
+
+inline int lane() { return int(((threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x) % 32); }
+
+/// Lanes shuffle within groups of `width`. One whose source lies outside its group keeps its value.
+template <class T>
+T shuffle(unsigned mask, T value, int source, int width) {
+  unsigned long long bits = 0;
+  __builtin_memcpy(&bits, &value, sizeof value);
+  const bool in_group = source >= 0 && source / width == lane() / width;
+  bits = runtime->exchange(mask, bits, in_group ? source : lane()).value;
+  __builtin_memcpy(&value, &bits, sizeof value);
+  return value;
+}
+
+template <class T, class Update>
+T atomically(T* address, Update update) {
+  T seen;
+  __atomic_load(address, &seen, __ATOMIC_RELAXED);
+  for (;;) {
+    T wanted = update(seen);
+    if (__atomic_compare_exchange(address, &seen, &wanted, false, __ATOMIC_SEQ_CST, __ATOMIC_RELAXED)) {
+      return seen;
+    }
+  }
+}
+
+template <auto kernel, class... Parameters>
+KernelEntry entry_for(void (*)(Parameters...)) {
+  static constexpr int codes[] = {warpsweep_abi::Code<Parameters>::value..., -1};
+  // Braces, unlike a call's parentheses, take the arguments strictly from left to right.
+  struct Call {
+    explicit Call(const Parameters&... arguments) { kernel(arguments...); }
+  };
+  return {[]([[maybe_unused]] void** next) { Call{*static_cast<Parameters*>(*next++)...}; }, codes};
+}
+
+}  // namespace warpsweep_cpu
+
+using size_t = decltype(sizeof 0);
+extern "C" void* memcpy(void* to, const void* from, size_t bytes) noexcept;
+
+struct alignas(16) uint4 {
+  unsigned x, y, z, w;
+};
+
+template <class A, class B>
+auto min(A a, B b) -> decltype(a + b) {
+  return b < a || a != a ? b : a;
+}
+template <class A, class B>
+auto max(A a, B b) -> decltype(a + b) {
+  return b > a || a != a ? b : a;
+}
+
+inline long long clock64() { return 0; }
+
+inline void __syncthreads() { warpsweep_cpu::runtime->barrier(false); }
+inline int __syncthreads_count(int vote) { return warpsweep_cpu::runtime->barrier(vote != 0); }
+inline int __syncthreads_or(int vote) { return __syncthreads_count(vote) != 0 ? 1 : 0; }
+inline int __syncthreads_and(int vote) { return __syncthreads_count(vote == 0 ? 1 : 0) == 0 ? 1 : 0; }
+inline void __threadfence() { __atomic_thread_fence(__ATOMIC_SEQ_CST); }
+inline void __nanosleep(unsigned) { warpsweep_cpu::runtime->yield(); }
+
+inline unsigned __ballot_sync(unsigned mask, int vote) {
+  return warpsweep_cpu::runtime->exchange(mask, vote != 0 ? 1 : 0, warpsweep_cpu::lane()).ballot;
+}
+inline int __any_sync(unsigned mask, int vote) { return __ballot_sync(mask, vote) != 0 ? 1 : 0; }
+inline int __all_sync(unsigned mask, int vote) { return __ballot_sync(mask, vote == 0 ? 1 : 0) == 0 ? 1 : 0; }
+inline void __syncwarp(unsigned mask = 0xffffffff) { __ballot_sync(mask, 0); }
+
+template <class T>
+T __shfl_sync(unsigned mask, T value, int source, int width = 32) {
+  return warpsweep_cpu::shuffle(mask, value, warpsweep_cpu::lane() / width * width + (source & (width - 1)),
+                                width);
+}
+template <class T>
+T __shfl_up_sync(unsigned mask, T value, unsigned distance, int width = 32) {
+  return warpsweep_cpu::shuffle(mask, value, warpsweep_cpu::lane() - int(distance), width);
+}
+template <class T>
+T __shfl_down_sync(unsigned mask, T value, unsigned distance, int width = 32) {
+  return warpsweep_cpu::shuffle(mask, value, warpsweep_cpu::lane() + int(distance), width);
+}
+/// Unlike the others, this may also read from an earlier group.
+template <class T>
+T __shfl_xor_sync(unsigned mask, T value, int flipped_bits, int width = 32) {
+  const int source = warpsweep_cpu::lane() ^ flipped_bits;
+  return warpsweep_cpu::shuffle(mask, value, source, source < warpsweep_cpu::lane() ? 32 : width);
+}
+
+#define WARPSWEEP_ATOMIC(name, expression)                                                            \
+  template <class T, class Operand>                                                                   \
+  T name(T* address, Operand operand) {                                                               \
+    const T value = T(operand);                                                                       \
+    return warpsweep_cpu::atomically(address, [=]([[maybe_unused]] T old) { return T(expression); }); \
+  }
+WARPSWEEP_ATOMIC(atomicAdd, old + value)
+WARPSWEEP_ATOMIC(atomicSub, old - value)
+WARPSWEEP_ATOMIC(atomicExch, value)
+WARPSWEEP_ATOMIC(atomicMin, min(old, value))
+WARPSWEEP_ATOMIC(atomicMax, max(old, value))
+WARPSWEEP_ATOMIC(atomicAnd, old& value)
+WARPSWEEP_ATOMIC(atomicOr, old | value)
+WARPSWEEP_ATOMIC(atomicXor, old ^ value)
+WARPSWEEP_ATOMIC(atomicInc, old >= value ? 0 : old + 1)
+#undef WARPSWEEP_ATOMIC
+
+template <class T, class Wanted, class Operand>
+T atomicCAS(T* address, Wanted wanted, Operand operand) {
+  return warpsweep_cpu::atomically(address, [=](T old) { return old == T(wanted) ? T(operand) : old; });
+}

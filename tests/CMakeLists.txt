@@ -1,0 +1,22 @@
+find_package(GTest REQUIRED)
+
+add_executable(warpsweep_tests)
+file(GLOB unit_tests CONFIGURE_DEPENDS */*_test.cpp)
+target_sources(warpsweep_tests PRIVATE ${unit_tests})
+set_target_properties(warpsweep_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+target_compile_options(warpsweep_tests PRIVATE -O0)
+target_link_libraries(warpsweep_tests PRIVATE warpsweep_variants GTest::gtest GTest::gtest_main)
+if(WARPSWEEP_HAVE_CUDA)
+  target_compile_definitions(warpsweep_tests PRIVATE WARPSWEEP_NVCC="${CMAKE_CUDA_COMPILER}")
+
+  add_library(nvtx_recorder MODULE tools/nvtx_recorder.cpp)
+  target_include_directories(nvtx_recorder SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+  target_link_libraries(nvtx_recorder PRIVATE warpsweep_common)
+  set_target_properties(nvtx_recorder PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+endif()
+
+# warpsweep with faulty variants added, and a program that prints a problem's inputs and reference.
+foreach(tool planted dump)
+  add_executable(warpsweep_${tool} tools/${tool}_main.cpp)
+  target_link_libraries(warpsweep_${tool} PRIVATE warpsweep_variants)
+endforeach()

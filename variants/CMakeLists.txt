@@ -1,0 +1,16 @@
+add_library(warpsweep_variants STATIC catalog.cpp)
+file(GLOB families CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */variants.cpp)
+list(TRANSFORM families REPLACE "/variants.cpp" "")
+foreach(family IN LISTS families)
+  warpsweep_add_folder(warpsweep_variants ${family})
+endforeach()
+target_link_libraries(warpsweep_variants PUBLIC warpsweep_harness)
+
+add_executable(warpsweep warpsweep_main.cpp)
+target_link_libraries(warpsweep PRIVATE warpsweep_variants)
+
+if(WARPSWEEP_HAVE_CUDA)
+  warpsweep_vendor_module(cub HEADER cub/cub.cuh)
+  warpsweep_vendor_module(npp HEADER nppi.h LIBRARIES nppif nppidei nppc)
+  warpsweep_vendor_module(cudnn HEADER cudnn.h LIBRARIES cudnn)
+endif()

@@ -1,0 +1,93 @@
+#include "variants/scan/problem.hpp"
+
+#include <algorithm>
+
+namespace warpsweep::scans {
+namespace {
+
+Layout layout(const Values& problem) {
+  const DType type = dtype_of(problem);
+  const Index n = problem.integer("n");
+  return {.inputs = {input_buffer("values", type, problem, {"n"})},
+          .output = {"out", type, {n}},
+          .flops = is_float(type) ? static_cast<double>(n) : 0};
+}
+
+std::vector<Trial> trials(const Values& problem) {
+  if (!is_float(dtype_of(problem))) return {random_trial()};
+  return {random_trial(), small_integer_trial()};
+}
+
+template <class Sum>
+struct Running {
+  Sum sum = 0;
+  double magnitude = 0;
+
+  void add(Sum value) {
+    sum += value;
+    if constexpr (std::is_floating_point_v<Sum>) magnitude += std::abs(value);
+  }
+};
+
+/// Totals of fixed chunks first, so that the chunks can then be scanned in parallel.
+template <class T, class Sum>
+void prefix_sums(std::span<const T> values, bool exclusive, const Expected& expected) {
+  constexpr Index chunk_size = 1 << 18;
+  const Index n = expected.values.count;
+  const Index chunks = ceil_div(n, chunk_size);
+  std::vector<Running<Sum>> starts(chunks);
+#pragma omp parallel for if (chunks > 1)
+  for (Index chunk = 1; chunk < chunks; ++chunk) {
+    Running<Sum> total;
+    for (const T value : values.subspan((chunk - 1) * chunk_size, chunk_size)) total.add(value);
+    starts[chunk] = total;
+  }
+  for (Index chunk = 1; chunk < chunks; ++chunk) {
+    starts[chunk].sum += starts[chunk - 1].sum;
+    starts[chunk].magnitude += starts[chunk - 1].magnitude;
+  }
+
+  const std::span<T> out = expected.values.as<T>();
+  float* tolerance = expected.tolerance.count > 0 ? expected.tolerance.as<float>().data() : nullptr;
+#pragma omp parallel for if (chunks > 1)
+  for (Index chunk = 0; chunk < chunks; ++chunk) {
+    Running<Sum> running = starts[chunk];
+    for (Index i = chunk * chunk_size; i < std::min(n, (chunk + 1) * chunk_size); ++i) {
+      if (!exclusive) running.add(values[i]);
+      out[i] = static_cast<T>(running.sum);
+      if (tolerance != nullptr)
+        tolerance[i] = error_bound<float>(static_cast<double>(i + 1), running.magnitude);
+      if (exclusive) running.add(values[i]);
+    }
+  }
+}
+
+void reference(const Values& problem, const std::vector<Array>& inputs, const Expected& expected) {
+  const bool exclusive = problem.text("kind") == "exclusive";
+  if (dtype_of(problem) == DType::f32) {
+    prefix_sums<float, double>(inputs[0].as<float>(), exclusive, expected);
+  } else {
+    prefix_sums<std::uint32_t, std::uint32_t>(inputs[0].as<std::uint32_t>(), exclusive, expected);
+  }
+}
+
+}  // namespace
+
+Algorithm problem() {
+  return {
+      .name = "scan",
+      .summary = "Prefix sums. Sums of i32 wrap.",
+      .keys = {{"n", 1 << 24}, choice("kind", {"inclusive", "exclusive"}), choice("dtype", {"i32", "f32"})},
+      .layout = layout,
+      .trials = trials,
+      .reference = reference,
+      .check = {.sizes = {"n"},
+                .cases = {{},
+                          {{"kind", "exclusive"}},
+                          {{"dtype", "f32"}},
+                          {{"kind", "exclusive"}, {"dtype", "f32"}},
+                          // Enough tiles for a third level of the hierarchy.
+                          {{"n", 70001}, {"kind", "exclusive"}}}}};
+}
+
+}  // namespace warpsweep::scans
