@@ -12,7 +12,7 @@ if(WARPSWEEP_HAVE_CUDA)
   add_library(nvtx_recorder MODULE tools/nvtx_recorder.cpp)
   target_include_directories(nvtx_recorder SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
   target_link_libraries(nvtx_recorder PRIVATE warpsweep_common)
-  set_target_properties(nvtx_recorder PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+  set_target_properties(nvtx_recorder PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 endif()
 
 # warpsweep with faulty variants added, and a program that prints a problem's inputs and reference.

@@ -17,7 +17,7 @@ template <class T>
 Bytes bytes_of(const T& value, Index size = sizeof(T)) {
   static_assert(std::endian::native == std::endian::little, "an integer is narrowed by dropping its end");
   Bytes bytes(size);
-  std::memcpy(bytes.data(), &value, size);
+  std::memcpy(bytes.data(), static_cast<const void*>(&value), size);
   return bytes;
 }
 
@@ -39,7 +39,7 @@ class Parameter {
     }
     const bool is_signed = kind_ == Kind::signed_integer;
     const Index bits = kind_ == Kind::boolean ? 1 : std::min<Index>(8 * size_ - (is_signed ? 1 : 0), 63);
-    if (number >> bits != 0 && !(is_signed && number >> bits == -1)) refuse(given + ", which does not fit");
+    if (number >> bits != (is_signed && number < 0 ? -1 : 0)) refuse(given + ", which does not fit");
     return bytes_of(number, size_);
   }
 

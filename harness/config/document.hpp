@@ -33,7 +33,7 @@ class Node {
 
   /// Calls `function`, and puts this place in front of any InputError.
   template <class Function>
-  auto blame(Function function) const {
+  auto blame(const Function& function) const {
     try {
       return function();
     } catch (const InputError& error) {

@@ -9,7 +9,8 @@ namespace warpsweep {
 namespace {
 
 constexpr std::size_t fewest_samples = 3;
-constexpr std::size_t usual_samples = 10;
+/// The fewest whose range holds the true median with 95% confidence.
+constexpr std::size_t usual_samples = 6;
 constexpr std::size_t most_samples = 200;
 constexpr double budget_us = 100'000;
 /// A stream's queue holds about a thousand entries. Past that the host would wait for the closed gate.

@@ -8,7 +8,7 @@ namespace warpsweep {
 
 std::string to_line(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
 
-const Json& as_object(const Json& json) {
+Json as_object(const Json& json) {
   json.get_ref<const Json::object_t&>();
   return json;
 }

@@ -13,7 +13,7 @@ using Json = nlohmann::ordered_json;
 std::string to_line(const Json& json);
 
 /// Throws Json::exception unless it is an object.
-const Json& as_object(const Json& json);
+Json as_object(const Json& json);
 
 /// `number` to so many significant digits, which keeps noise out of files.
 double rounded(double number, int digits = 6);

@@ -2,7 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <omp.h>
+#include <sched.h>
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -64,7 +64,10 @@ ToolOutput run_tool(const Command& command, const std::string& input) {
   return {status, read_file(path_of(log.get())), read_file(path_of(product.get()))};
 }
 
-int usable_cores() { return omp_get_max_threads(); }
+int usable_cores() {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : CPU_SETSIZE;
+}
 
 double available_memory() {
   double bytes = std::numeric_limits<double>::infinity();

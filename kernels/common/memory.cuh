@@ -67,6 +67,13 @@ __device__ __forceinline__ void wait_for_copies() {
 #endif
 }
 
+/// Asks L2 to fetch the 128-byte line at `address`. Nothing waits for it.
+__device__ __forceinline__ void prefetch_line([[maybe_unused]] const void* address) {
+#ifdef __CUDA_ARCH__
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+#endif
+}
+
 /// A 4-byte value that one block hands to others while they run. It must start zeroed. The value and its
 /// "ready" flag travel in one word, so no fence is needed.
 template <class T>

@@ -56,13 +56,12 @@ __device__ __forceinline__ void stage_tile(StagedTile& tile, const typename Conv
   wait_for_copies();
 }
 
-template <class Conv, class Layout, int rows, class StagedTile, class T>
+template <class Conv, class Layout, bool unrolled, int rows, class StagedTile, class T>
 __device__ __forceinline__ void sum_patch(Vector<T> (&sums)[rows], StagedTile& tile, Place corner,
                                           const Weights<Conv>& weights) {
   using Filter = typename Conv::Filter;
   constexpr int lanes = Layout::lanes;
-  // Unrolled whole, the code must still fit in the instruction cache.
-  [[maybe_unused]] constexpr int rows_at_once = Filter::count * rows * lanes <= 4096 ? rows + Filter::y : 1;
+  [[maybe_unused]] constexpr int rows_at_once = unrolled ? rows + Filter::y : 1;
 
 #pragma unroll rows_at_once
   for (int y = 0; y < rows + Filter::y - 1; ++y) {
@@ -86,8 +85,10 @@ __device__ __forceinline__ void sum_patch(Vector<T> (&sums)[rows], StagedTile& t
   }
 }
 
-/// An array is aligned if each of its rows starts on a whole vector.
-template <class Conv, class Block, int rows, bool input_aligned, bool out_aligned, class T = ValueOf<Conv>>
+/// Unless it is `unrolled`, the patch loops over its input rows. An array is aligned if each of its rows
+/// starts on a whole vector.
+template <class Conv, class Block, int rows, bool unrolled, bool input_aligned, bool out_aligned,
+          class T = ValueOf<Conv>>
 __global__ void __launch_bounds__(Block::count)
     tuned(const T* input, Shape input_shape, T* out, Shape out_shape,
           const __grid_constant__ Weights<Conv> weights) {
@@ -102,7 +103,7 @@ __global__ void __launch_bounds__(Block::count)
   const Place mine = thread_place<Block>();
   const Place corner{mine.x * Layout::lanes, mine.y * rows, 0};
   Vector<T> sums[rows] = {};
-  sum_patch<Conv, Layout>(sums, tile, corner, weights);
+  sum_patch<Conv, Layout, unrolled>(sums, tile, corner, weights);
 
   if constexpr (out_aligned) {
 #pragma unroll

@@ -1,8 +1,7 @@
-// The kernels with which the cuda backend validates and times other kernels.
+// The kernels with which the cuda backend poisons shared memory, times other kernels and measures ceilings.
 #pragma once
 
 #include "common/geometry.cuh"
-#include "harness/judge.cuh"
 
 namespace instruments {
 
@@ -15,25 +14,6 @@ __device__ __forceinline__ unsigned long long nanoseconds() {
   asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
 #endif
   return now;
-}
-
-/// Leaves one tally for each block. `tolerance` may be null.
-template <class T>
-__global__ void __launch_bounds__(256)
-    compare(const T* got, const T* expected, const T* tolerance, Index count, warpsweep::Tally* tallies) {
-  warpsweep::Tally mine;
-#pragma unroll 4
-  for (Index i = grid_thread(); i < count; i += grid_threads()) {
-    mine.count(got[i], expected[i], tolerance != nullptr ? tolerance[i] : T(0));
-  }
-  __shared__ double storage[256 * sizeof(warpsweep::Tally) / sizeof(double)];
-  auto* all = reinterpret_cast<warpsweep::Tally*>(storage);
-  all[threadIdx.x] = mine;
-  for (unsigned half = 128; half > 0; half /= 2) {
-    __syncthreads();  // The last round's tallies are written before they are read.
-    if (threadIdx.x < half) all[threadIdx.x].add(all[threadIdx.x + half]);
-  }
-  if (threadIdx.x == 0) tallies[blockIdx.x] = all[0];
 }
 
 /// Each block takes all the shared memory that one can have, so the blocks spread over all multiprocessors.

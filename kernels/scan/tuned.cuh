@@ -1,7 +1,8 @@
 // From privatized: one pass, so that the data crosses DRAM once.
 //
 // A block parks its tile in shared memory, posts the tile's total, and gathers the total of all earlier
-// tiles from other blocks. While it waits for them, the other blocks of its multiprocessor keep DRAM busy.
+// tiles from other blocks. That wait lasts as long as the slowest earlier load. So each block also has L2
+// fetch the tile that lies `ahead` elements on: DRAM stays busy during the wait, and no load is slow.
 //
 // Totals are posted in a tree of fan-out 32: tiles, groups of 32 tiles, groups of 32 groups, and so on. A
 // tile needs at most 31 earlier siblings on each level, so no chain runs through all tiles, and floats are
@@ -60,14 +61,21 @@ __device__ __forceinline__ T sum_of(Vector<T> vector) {
 /// Each warp owns `rows` consecutive rows of 32 vectors. `state` starts zeroed, unless there is only one
 /// tile: its first word counts tickets, and the rest is the tree.
 template <class T, int block, int rows, bool exclusive>
-__global__ void __launch_bounds__(block) tuned(const T* values, T* out, Index n, unsigned long long* state) {
+__global__ void __launch_bounds__(block)
+    tuned(const T* values, T* out, Index n, unsigned long long* state, Index ahead) {
   constexpr int lanes = Vector<T>::size;
   constexpr int row_size = warp_size * lanes;
   constexpr int tile_size = block * rows * lanes;
+  constexpr int line_size = 128 / sizeof(T);
   __shared__ unsigned ticket;
   __shared__ T tile_offset;
   // A thread reads back only what it parked itself, so no barrier guards this.
   auto& parked = dynamic_shared<Vector<T>[rows][block]>();
+
+  const Index upcoming = Index(blockIdx.x) * tile_size + ahead;
+  for (int i = int(threadIdx.x) * line_size; i < tile_size && upcoming + i < n; i += block * line_size) {
+    prefetch_line(values + upcoming + i);
+  }
 
   if (threadIdx.x == 0) ticket = gridDim.x == 1 ? 0 : unsigned(atomicAdd(state, 1ULL));
   __syncthreads();  // The ticket is drawn before anyone reads it.

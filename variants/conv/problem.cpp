@@ -106,6 +106,8 @@ std::vector<Values> check_cases() {
       {{"filter_width", 2}, {"filter_height", 5}, {"mode", "full"}, {"border", "clamp"}, {"flip", true}},
       {{"filter_width", 5}, {"filter_height", 3}, {"mode", "full"}, {"dtype", "f64"}},
       {{"filter_width", 5}, {"filter_height", 4}, {"mode", "valid"}},
+      {{"filter_width", 5}, {"mode", "valid"}, {"flip", true}},
+      {{"filter_width", 3}, {"border", "clamp"}},
       {{"filter_width", 1}, {"border", "clamp"}, {"dtype", "f64"}},
       {{"filter_width", 19}, {"filter_height", 17}, {"width", 136}, {"height", 37}},
       {{"filter_width", 70}, {"filter_height", 3}, {"width", 41}, {"height", 2}, {"border", "clamp"}},

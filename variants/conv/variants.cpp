@@ -9,6 +9,9 @@ namespace warpsweep {
 namespace conv {
 namespace {
 
+/// More multiply-adds than this in a row of instructions overflow the instruction cache.
+constexpr Index most_unrolled_products = 4096;
+
 enum class FilterIn { global_memory, constant_memory, argument };
 
 /// One launch of `kernel` from conv/<kernel>.cuh, with a block for each tile of the output.
@@ -48,14 +51,17 @@ Plan coarsened_plan(const Request& request) {
 Plan tuned_plan(const Request& request) {
   const Geometry geometry = geometry_of(request.problem);
   const Index lanes = 16 / size_of(request.layout.output.type);
-  const Dim3 block = block_of(request.params);
-  const auto tile_of = [&](Index rows) { return Dim3{block.x * lanes, block.y * rows}; };
 
-  // Taller patches reuse more, but a small image needs many blocks to fill the GPU.
-  Index rows = 8;
-  while (rows > 1 && cover(geometry.output, tile_of(rows)).x < Index{6} * request.device.multiprocessors) {
+  // Taller patches reuse more, but a shorter one that the kernel can unroll whole is faster still.
+  const auto unrolls = [&](Index rows) {
+    return geometry.filter.count() * rows * lanes <= most_unrolled_products;
+  };
+  Index rows = !unrolls(8) && unrolls(4) ? 4 : 8;
+  const Dim3 block{request.params.integer("block_x"), request.params.integer_or("block_y", 32 / rows)};
+  const auto tile_of = [&](Index height) { return Dim3{block.x * lanes, block.y * height}; };
+  // A small image needs many blocks to fill the GPU.
+  while (rows > 1 && cover(geometry.output, tile_of(rows)).x < Index{6} * request.device.multiprocessors)
     rows /= 2;
-  }
   rows = request.params.integer_or("coarsen", rows);
   const Dim3 tile = tile_of(rows);
 
@@ -69,7 +75,7 @@ Plan tuned_plan(const Request& request) {
       staged_bytes > request.device.shared_bytes_per_block) {
     return tiled_plan(request, "naive", FilterIn::global_memory, block, block);
   }
-  Plan plan = tiled_plan(request, "tuned", FilterIn::argument, block, tile, rows,
+  Plan plan = tiled_plan(request, "tuned", FilterIn::argument, block, tile, rows, unrolls(rows),
                          geometry.input.x % lanes == 0, geometry.output.x % lanes == 0);
   std::get<Launch>(plan.steps[0]).shared_bytes = staged_bytes;
   return plan;
@@ -136,7 +142,7 @@ Algorithm conv2d() {
        .technique = Technique::tuned,
        .builds_on = "coarsened",
        .summary = "A patch of outputs in registers, fed by vectors from an asynchronously staged tile.",
-       .params = {{"block_x", {32}}, {"block_y", {4}}, {"coarsen", {"auto"}}},
+       .params = {{"block_x", {32}}, {"block_y", {"auto"}}, {"coarsen", {"auto"}}},
        .plan = conv::tuned_plan});
   algorithm.add(
       vendor_variant("vendor_npp", "NPP", "conv2d", "nppiFilterBorder, or padding and nppiFilter."));

@@ -58,8 +58,8 @@ void pad(const Image<T>& from, const Image<T>& to, const Geometry& geometry, con
   }
 }
 
-template <class T, class Filter>
-void plan_filter(const VendorContext& context, VendorCall& call, Filter filter_without_border) {
+template <class T>
+void plan_filter(const VendorContext& context, VendorCall& call) {
   const Geometry geometry = geometry_of(context.problem);
   const NppStreamContext stream = npp::stream_context(context.stream);
   const Image<T> image(context.buffer("image"), geometry.input);
@@ -68,28 +68,30 @@ void plan_filter(const VendorContext& context, VendorCall& call, Filter filter_w
   const T* weights = weights_for_npp<T>(context, geometry, call);
   const std::string& mode = context.problem.text("mode");
 
-  // Replicating is the only border that NPP's filters know, and only for floats.
-  if constexpr (std::is_same_v<T, float>) {
-    if (geometry.clamp && mode == "same") {
-      const NppiPoint anchor{static_cast<int>(geometry.padding.x), static_cast<int>(geometry.padding.y)};
-      call.run = [=] {
-        npp::check(nppiFilterBorder_32f_C1R_Ctx(image.pixels, image.row_bytes, image.size, {0, 0}, out.pixels,
-                                                out.row_bytes, out.size, weights, taps, anchor,
-                                                NPP_BORDER_REPLICATE, stream));
-      };
-      return;
-    }
-  }
-
-  const bool padded = mode != "valid";
+  // Replicating is the only border that NPP's filters know, and only for floats. Any other is written out.
+  constexpr bool has_border = std::is_same_v<T, float>;
+  const bool replicated = has_border && geometry.clamp && mode == "same";
+  const bool padded = !replicated && mode != "valid";
   const Dim3 whole{geometry.output.x + geometry.filter.x - 1, geometry.output.y + geometry.filter.y - 1};
-  const Image<T> source(padded ? context.allocate(whole.count() * Index{sizeof(T)}) : image.pixels, whole);
-  // The anchor is central, which NPP's fastest kernels ask for.
-  const NppiPoint anchor{taps.width / 2, taps.height / 2};
+  const Image<T> source =
+      padded ? Image<T>(context.allocate(whole.count() * Index{sizeof(T)}), whole) : image;
+
+  // NPP counts the anchor from the filter's far corner. Its fastest kernels want it central.
+  const NppiPoint anchor{(taps.width - 1) / 2, (taps.height - 1) / 2};
+  const NppiPoint offset = replicated ? NppiPoint{0, 0} : NppiPoint{taps.width / 2, taps.height / 2};
+  const T* first = source.pixels + Index{offset.y} * source.size.width + offset.x;
+  // Floats go through nppiFilterBorder even where they need no border: at 3x3 and 5x5, nppiFilter replicates
+  // the edge of the region instead of reading the pixels around it.
   call.run = [=] {
     if (padded) pad(image, source, geometry, stream);
-    npp::check(filter_without_border(source.pixels + anchor.y * whole.x + anchor.x, source.row_bytes,
-                                     out.pixels, out.row_bytes, out.size, weights, taps, anchor, stream));
+    if constexpr (has_border) {
+      npp::check(nppiFilterBorder_32f_C1R_Ctx(first, source.row_bytes, source.size, offset, out.pixels,
+                                              out.row_bytes, out.size, weights, taps, anchor,
+                                              NPP_BORDER_REPLICATE, stream));
+    } else {
+      npp::check(nppiFilter_64f_C1R_Ctx(first, source.row_bytes, out.pixels, out.row_bytes, out.size, weights,
+                                        taps, anchor, stream));
+    }
   };
 }
 
@@ -98,8 +100,8 @@ void plan_filter(const VendorContext& context, VendorCall& call, Filter filter_w
 
 WARPSWEEP_VENDOR_FUNCTION(conv2d) {
   if (context.problem.text("dtype") == "f32") {
-    warpsweep::conv::plan_filter<float>(context, call, nppiFilter_32f_C1R_Ctx);
+    warpsweep::conv::plan_filter<float>(context, call);
   } else {
-    warpsweep::conv::plan_filter<double>(context, call, nppiFilter_64f_C1R_Ctx);
+    warpsweep::conv::plan_filter<double>(context, call);
   }
 }

@@ -101,7 +101,7 @@ Plan tuned_plan(const Request& request) {
   const Index block = request.params.integer("block");
 
   // Large tiles exchange fewer totals, but a short input needs many tiles to fill the GPU.
-  Index rows = 8;
+  Index rows = 12;
   while (rows > 1 && ceil_div(n, block * rows * lanes) < request.device.multiprocessors) rows /= 2;
   rows = request.params.integer_or("coarsen", rows);
 
@@ -110,12 +110,14 @@ Plan tuned_plan(const Request& request) {
   Index words = 1;
   for (Index nodes = tiles; nodes > 1; nodes = ceil_div(nodes, warp_threads)) words += nodes;
   const Pointer state = plan.add_scratch("state", DType::u64, words);
+  // Much farther ahead, lines would leave L2 again before they are used.
+  const Index ahead = request.device.l2_bytes / 16 / size_of(sum_type(request));
   if (tiles > 1) plan.steps.emplace_back(Fill{state.buffer, 0});
   plan.steps.emplace_back(
       Launch{.kernel = instance("scan::tuned", sum_type(request), block, rows, is_exclusive(request)),
              .grid = {tiles},
              .block = {block},
-             .arguments = {Pointer{"values"}, Pointer{"out"}, n, state},
+             .arguments = {Pointer{"values"}, Pointer{"out"}, n, state, ahead},
              .shared_bytes = plan.tile.x * size_of(sum_type(request))});
   return plan;
 }
@@ -175,7 +177,7 @@ Algorithm scan() {
                  .technique = Technique::tuned,
                  .builds_on = "privatized",
                  .summary = "One pass: tiles wait in shared memory while their totals meet in a tree.",
-                 .params = {{"block", {256}}, {"coarsen", {"auto"}}},
+                 .params = {{"block", {128}}, {"coarsen", {"auto"}}},
                  .plan = scans::tuned_plan});
   algorithm.add(vendor_variant("vendor", "CUB", "scan", "cub::DeviceScan."));
   return algorithm;

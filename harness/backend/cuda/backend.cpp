@@ -44,7 +44,7 @@ Device find_device(int index) {
 
 /// Makes the context, which takes about as long as compiling the instruments, so that goes on meanwhile.
 Stream open_stream(int device_index, Compiler& compiler) {
-  compiler.prefetch(Instruments::unit());
+  Instruments::prefetch(compiler);
   if (const cudaError_t error = cudaSetDevice(device_index); error != cudaSuccess) {
     throw NoGpu(cudaGetErrorString(error));
   }
@@ -60,7 +60,7 @@ class CudaBackend : public Backend {
         compiler_(nvrtc_toolchain(device_.architecture)),
         stream_(open_stream(device_index, compiler_)),
         mirrors_(stream_.get()),
-        tally_blocks_(Index{4} * device_.multiprocessors),
+        tally_blocks_(Index{8} * device_.multiprocessors),
         tallies_(allocate_mapped<Tally>(tally_blocks_)) {}
 
   const Device& device() const override { return device_; }
@@ -105,8 +105,8 @@ class CudaBackend : public Backend {
 
   void poison_shared_memory() override {
     const Index bytes = device_.shared_bytes_per_block;
-    instruments().prepare("poison_shared_memory", {device_.multiprocessors}, 1024, bytes,
-                          static_cast<int>(bytes / 4))();
+    instruments_.prepare("poison_shared_memory", {device_.multiprocessors}, 1024, bytes,
+                         static_cast<int>(bytes / 4))();
   }
 
   void upload(void* to, const Array& from) override {
@@ -141,21 +141,16 @@ class CudaBackend : public Backend {
   void forget_host_arrays() override { mirrors_.clear(); }
 
   Stopwatch* stopwatch() override {
-    if (!stopwatch_) stopwatch_.emplace(instruments(), device_, stream_.get());
+    if (!stopwatch_) stopwatch_.emplace(instruments_, device_, stream_.get());
     return &*stopwatch_;
   }
 
  private:
-  const Instruments& instruments() {
-    if (!instruments_) instruments_.emplace(compiler_, device_, stream_.get());
-    return *instruments_;
-  }
-
   Tally tally(DType type, const void* got, const void* expected, const void* tolerance, Index bytes) {
     const Index count = bytes / size_of(type);
     const Index blocks = std::clamp<Index>(count / 4096, 1, tally_blocks_);
-    instruments().prepare(instance("compare", type), {blocks}, 256, 0, got, expected, tolerance, count,
-                          tallies_.get())();
+    instruments_.prepare(instance("compare", type), {blocks}, 256, 0, got, expected, tolerance, count,
+                         tallies_.get())();
     synchronize();
     Tally total;
     for (const Tally& part : std::span(tallies_.get(), blocks)) total.add(part);
@@ -168,7 +163,7 @@ class CudaBackend : public Backend {
   Mirrors mirrors_;
   Index tally_blocks_;
   Owned<Tally*, cudaFreeHost> tallies_;
-  std::optional<Instruments> instruments_;
+  Instruments instruments_{compiler_, device_, stream_.get()};
   std::optional<EventStopwatch> stopwatch_;
 };
 

@@ -29,7 +29,7 @@ struct OpenGate {
 
 }  // namespace
 
-EventStopwatch::EventStopwatch(const Instruments& instruments, const Device& device, cudaStream_t stream)
+EventStopwatch::EventStopwatch(Instruments& instruments, const Device& device, cudaStream_t stream)
     : instruments_(instruments), device_(device), stream_(stream), sink_(allocate_or_stop(sizeof(double))) {
   const Index eviction_bytes =
       ceil_div(device.l2_bytes * 5 / 2, bytes_read_by_a_block) * bytes_read_by_a_block;

@@ -8,7 +8,7 @@ namespace warpsweep::cuda {
 class EventStopwatch : public Stopwatch {
  public:
   /// Warms the clocks.
-  EventStopwatch(const Instruments& instruments, const Device& device, cudaStream_t stream);
+  EventStopwatch(Instruments& instruments, const Device& device, cudaStream_t stream);
 
   Batch sample(const std::vector<Work>& work, int rounds, Cache cache, bool gated) override;
   Ceilings measure_ceilings() override;
@@ -27,7 +27,7 @@ class EventStopwatch : public Stopwatch {
   Work multiply_adds(int rounds) const;
   cudaEvent_t event(std::size_t index);
 
-  const Instruments& instruments_;
+  Instruments& instruments_;
   Device device_;
   cudaStream_t stream_;
   Owned<Signals*, cudaFreeHost> signals_ = allocate_mapped<Signals>(1);

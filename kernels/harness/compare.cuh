@@ -1,0 +1,28 @@
+// The comparison of an output with its reference, on the GPU.
+#pragma once
+
+#include "common/geometry.cuh"
+#include "harness/judge.cuh"
+
+namespace instruments {
+
+/// Leaves one tally for each block. `tolerance` may be null.
+template <class T>
+__global__ void __launch_bounds__(256)
+    compare(const T* got, const T* expected, const T* tolerance, Index count, warpsweep::Tally* tallies) {
+  warpsweep::Tally mine;
+#pragma unroll 4
+  for (Index i = Index(blockIdx.x) * 256 + threadIdx.x; i < count; i += Index(gridDim.x) * 256) {
+    mine.count(got[i], expected[i], tolerance != nullptr ? tolerance[i] : T(0));
+  }
+  __shared__ double storage[256 * sizeof(warpsweep::Tally) / sizeof(double)];
+  auto* all = reinterpret_cast<warpsweep::Tally*>(storage);
+  all[threadIdx.x] = mine;
+  for (unsigned half = 128; half > 0; half /= 2) {
+    __syncthreads();  // The last round's tallies are written before they are read.
+    if (threadIdx.x < half) all[threadIdx.x].add(all[threadIdx.x + half]);
+  }
+  if (threadIdx.x == 0) tallies[blockIdx.x] = all[0];
+}
+
+}  // namespace instruments

@@ -1,0 +1,1 @@
+"""Plots of warpsweep's result files. The package reads those files and nothing else."""

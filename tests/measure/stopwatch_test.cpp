@@ -1,0 +1,103 @@
+#include "harness/measure/stopwatch.hpp"
+
+#include <gtest/gtest.h>
+
+#include <random>
+
+#include "harness/measure/statistics.hpp"
+
+namespace warpsweep {
+namespace {
+
+/// Draws samples around `time_us`. Its gate gives up the first `gate_failures` times that it is used.
+struct FakeStopwatch : Stopwatch {
+  double time_us = 100;
+  double noise = 0;
+  int gate_failures = 0;
+  std::size_t longest_gated_queue = 0;
+  std::mt19937 random{5};
+
+  Batch sample(const std::vector<Work>& work, int rounds, Cache, bool gated) override {
+    Batch batch{std::vector<std::vector<double>>(work.size()), 1500, gated && gate_failures-- > 0};
+    std::uniform_real_distribution<double> factor(1, 1 + noise);
+    for (auto& samples : batch.samples_us) {
+      for (int i = 0; i < rounds; ++i) samples.push_back(batch.gate_gave_up ? 1e9 : time_us * factor(random));
+    }
+    if (gated)
+      longest_gated_queue = std::max(longest_gated_queue, rounds * work.size() * (work[0].steps + 3));
+    return batch;
+  }
+  Ceilings measure_ceilings() override { return {}; }
+
+  Timing timing(std::size_t steps = 1) { return measure(*this, {Work{{}, steps}}, Cache::cold).front(); }
+};
+
+TEST(Measure, TakesMoreSamplesOfNoisyWorkAndFewerOfSlowWork) {
+  FakeStopwatch stopwatch;
+  EXPECT_EQ(stopwatch.timing().samples_us.size(), 6);
+  stopwatch.noise = 0.5;
+  EXPECT_EQ(stopwatch.timing().samples_us.size(), 200);
+  stopwatch.time_us = 1e6;
+  EXPECT_EQ(stopwatch.timing().samples_us.size(), 3);
+}
+
+TEST(Measure, DropsTheSamplesOfAGateThatGaveUpAndThenTheGate) {
+  for (const int failures : {1, 2}) {
+    FakeStopwatch stopwatch;
+    stopwatch.gate_failures = failures;
+    const Timing timing = stopwatch.timing();
+    EXPECT_EQ(timing.samples_us, std::vector<double>(6, 100));
+    EXPECT_EQ(timing.gated, failures == 1);
+  }
+}
+
+TEST(Measure, NeverQueuesMoreBehindTheGateThanAStreamHolds) {
+  FakeStopwatch stopwatch;
+  stopwatch.noise = 0.5;
+  EXPECT_TRUE(stopwatch.timing(30).gated);
+  EXPECT_FALSE(stopwatch.timing(3000).gated);
+  EXPECT_LE(stopwatch.longest_gated_queue, 500);
+}
+
+TEST(Statistics, KnownValues) {
+  EXPECT_EQ(median({3, 1, 2}), 2);
+  EXPECT_EQ(median({4, 1, 2, 3}), 2.5);
+  EXPECT_DOUBLE_EQ(spread({1, 2, 3, 4, 5}), 2.0 / 3);
+}
+
+TEST(Statistics, TheIntervalHoldsTheTrueMedianNineteenTimesInTwenty) {
+  std::mt19937 random(6);
+  std::lognormal_distribution<double> skewed(0, 1);
+  for (const std::size_t count : {6, 12, 48, 200}) {
+    int held = 0;
+    for (int round = 0; round < 2000; ++round) {
+      std::vector<double> samples(count);
+      for (double& sample : samples) sample = skewed(random);
+      const Interval interval = median_interval(samples);
+      held += interval.low <= 1 && 1 <= interval.high ? 1 : 0;
+    }
+    EXPECT_GE(held, 1880) << count;
+    EXPECT_LT(held, 2000) << count;
+  }
+}
+
+TEST(Rates, TheSlowestLimitSetsTheCeiling) {
+  const Ceilings ceilings{4000, 2000, 50000, 1000, 3};
+  const Device device{.name = "", .l2_bytes = 1 << 20};
+  const auto rates = [&](Index count, DType type, double flops, double time_us) {
+    const Layout layout{{{"a", type, {count}}, {"b", type, {count}}}, {"out", type, {count}}, flops};
+    return rates_of(time_us, layout, ceilings, device, Cache::cold);
+  };
+  const Rates streaming = rates(1'000'000, DType::f32, 1e6, 10);
+  EXPECT_EQ(streaming.ceiling, "memory");
+  EXPECT_DOUBLE_EQ(streaming.ceiling_us, 8e6 / 2e6 + 4e6 / 4e6);
+  EXPECT_DOUBLE_EQ(streaming.ceiling_share, 0.5);
+  EXPECT_DOUBLE_EQ(streaming.gb_per_s, 1200);
+  EXPECT_EQ(streaming.note, "");
+  EXPECT_NE(rates(1'000'000, DType::f32, 0, 4).note.find("L2"), std::string::npos);
+  EXPECT_DOUBLE_EQ(rates(10, DType::f64, 1e9, 2000).ceiling_share, 0.5);
+  EXPECT_EQ(rates(10, DType::f32, 10, 5).ceiling, "launch");
+}
+
+}  // namespace
+}  // namespace warpsweep

@@ -1,0 +1,58 @@
+"""scripts/setup on machines that lack things, with stand-ins for the programs that would change them."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from programs import ROOT
+
+TOOLS = ("bash", "env", "dirname", "mkdir", "cut", "sed", "awk", "nproc", "grep", "realpath", "rm")
+
+
+def run_setup(stand_ins):
+    """With only basic tools on the PATH. Each stand-in logs its call, and then runs its script."""
+    folder = Path("bin").resolve()
+    folder.mkdir()
+    for tool in TOOLS:
+        if found := shutil.which(tool):
+            (folder / tool).symlink_to(found)
+    for name, script in {"python3": f'exec "{sys.executable}" "$@"', "ninja": "", **stand_ins}.items():
+        (folder / name).write_text(f'#!/bin/sh\necho "{name} $*" >> "{folder}/../calls"\n{script}\n')
+        (folder / name).chmod(0o755)
+    environment = {**os.environ, "PATH": str(folder), "WARPSWEEP_BUILD": str(Path("build").resolve())}
+    environment.pop("CXX", None)
+    done = subprocess.run(
+        [ROOT / "scripts" / "setup"], env=environment, capture_output=True, text=True, check=False
+    )
+    return done, Path("calls").read_text()
+
+
+def compiler(lacking="nothing", boost="/lib/libboost_context.a"):
+    return f'case "$1" in -print*) echo {boost};; *) ! grep -q {lacking};; esac'
+
+
+def test_nothing_is_installed_when_all_is_there():
+    done, calls = run_setup({"id": "echo 0", "apt-get": "", "cmake": "", "g++": compiler()})
+    assert done.returncode == 0, done.stderr
+    assert "cmake --build" in calls
+    assert "apt-get" not in calls
+    assert "pip install" not in calls
+
+
+def test_an_optional_package_that_apt_cannot_get_is_left_out():
+    done, calls = run_setup(
+        {"id": "echo 0", "apt-get": "exit 100", "cmake": "", "g++": compiler(boost="none")}
+    )
+    assert done.returncode == 0, done.stderr
+    assert "install --no-install-recommends libboost-context-dev" in calls
+    assert "without the optional libboost-context-dev" in done.stderr
+    assert "cmake --build" in calls
+
+
+def test_without_root_exactly_the_missing_packages_are_named():
+    done, calls = run_setup({"id": "echo 1000", "apt-get": "", "g++": compiler(lacking="CLI.hpp")})
+    assert done.returncode == 1
+    assert "apt-get install cmake libcli11-dev\n" in done.stderr
+    assert "apt-get" not in calls
