@@ -11,6 +11,6 @@ target_link_libraries(warpsweep PRIVATE warpsweep_variants)
 
 if(WARPSWEEP_HAVE_CUDA)
   warpsweep_vendor_module(cub HEADER cub/cub.cuh)
-  warpsweep_vendor_module(npp HEADER nppi.h LIBRARIES nppif nppidei nppc)
+  warpsweep_vendor_module(npp HEADER nppi.h LIBRARIES nppif nppidei nppicc nppial nppc)
   warpsweep_vendor_module(cudnn HEADER cudnn.h LIBRARIES cudnn)
 endif()

@@ -20,6 +20,12 @@ namespace warpsweep {
 /// Owns memory of a backend.
 using Memory = std::unique_ptr<std::byte, std::function<void(std::byte*)>>;
 
+template <class Void>
+struct Rows {
+  Void* first;
+  Index pitch_bytes;
+};
+
 /// Enqueues a launch, given a pointer to each argument.
 using Launcher = std::function<void(void** arguments)>;
 
@@ -56,6 +62,7 @@ class Backend {
   virtual Memory allocate(Index bytes) = 0;
   virtual void fill(void* to, std::uint8_t byte, Index bytes) = 0;
   virtual void copy(void* to, const void* from, Index bytes) = 0;
+  virtual void copy_rows(Rows<void> to, Rows<const void> from, Index row_bytes, Index rows) = 0;
   virtual void poison_shared_memory() = 0;
   /// Waits for all work, and throws its errors.
   virtual void synchronize() = 0;

@@ -34,13 +34,16 @@ class Parameter {
   Bytes operator()(Index number) const {
     const std::string given = fmt::format("the integer {}", number);
     if (is_pointer_ || kind_ == Kind::other) refuse(given);
-    if (kind_ == Kind::real) {
-      return size_ == 4 ? bytes_of(static_cast<float>(number)) : bytes_of(static_cast<double>(number));
-    }
+    if (kind_ == Kind::real) return (*this)(static_cast<double>(number));
     const bool is_signed = kind_ == Kind::signed_integer;
     const Index bits = kind_ == Kind::boolean ? 1 : std::min<Index>(8 * size_ - (is_signed ? 1 : 0), 63);
     if (number >> bits != (is_signed && number < 0 ? -1 : 0)) refuse(given + ", which does not fit");
     return bytes_of(number, size_);
+  }
+
+  Bytes operator()(double number) const {
+    if (is_pointer_ || kind_ != Kind::real) refuse(fmt::format("the number {}", number));
+    return size_ == 4 ? bytes_of(static_cast<float>(number)) : bytes_of(number);
   }
 
   Bytes operator()(bool flag) const { return (*this)(Index{flag ? 1 : 0}); }
@@ -91,10 +94,10 @@ class Parameter {
 
 std::byte* address_of(const Pointer& pointer, Index count, const FindBuffer& find) {
   const PlacedBuffer placed = find(pointer.buffer);
-  if (pointer.offset < 0 || pointer.offset + count > placed.buffer.count()) {
+  if (pointer.offset < 0 || pointer.offset + count > placed.buffer.padded_count()) {
     throw std::invalid_argument(fmt::format("elements {} to {} lie outside \"{}\", which has {}",
                                             pointer.offset, pointer.offset + count, pointer.buffer,
-                                            placed.buffer.count()));
+                                            placed.buffer.padded_count()));
   }
   return placed.address + pointer.offset * size_of(placed.buffer.type);
 }

@@ -72,17 +72,24 @@ Executable::Action Executable::action(const Launch& launch) {
 
 Executable::Action Executable::action(const Fill& fill) {
   const PlacedBuffer target = find_(fill.buffer);
-  return [this, target, byte = fill.byte] { backend_.fill(target.address, byte, target.buffer.bytes()); };
+  const Index bytes = target.buffer.padded_count() * size_of(target.buffer.type);
+  return [=, this] { backend_.fill(target.address, fill.byte, bytes); };
 }
 
 Executable::Action Executable::action(const CopyToConstant& copy) {
-  const std::span<std::byte> symbol = module_->symbol(position_of(copy.symbol, unit_.symbols));
-  const Index bytes = copy.count * size_of(find_(copy.source.buffer).buffer.type);
+  return copy_to_symbol(copy.symbol, address_of(copy.source, copy.count, find_),
+                        copy.count * size_of(find_(copy.source.buffer).buffer.type));
+}
+
+Executable::Action Executable::action(const TableToConstant& table) {
+  return copy_to_symbol(table.symbol, table.bytes.data(), std::ssize(table.bytes));
+}
+
+Executable::Action Executable::copy_to_symbol(const std::string& name, const void* from, Index bytes) {
+  const std::span<std::byte> symbol = module_->symbol(position_of(name, unit_.symbols));
   skip_unless(bytes <= std::ssize(symbol),
-              fmt::format("{} holds {} bytes, and {} are needed", copy.symbol, symbol.size(), bytes));
-  return [=, this, from = address_of(copy.source, copy.count, find_)] {
-    backend_.copy(symbol.data(), from, bytes);
-  };
+              fmt::format("{} holds {} bytes, and {} are needed", name, symbol.size(), bytes));
+  return [=, this] { backend_.copy(symbol.data(), from, bytes); };
 }
 
 Executable::Action Executable::action(const LibraryCall& call) {

@@ -36,7 +36,9 @@ class Executable {
   Action action(const Launch& launch);
   Action action(const Fill& fill);
   Action action(const CopyToConstant& copy);
+  Action action(const TableToConstant& table);
   Action action(const LibraryCall& call);
+  Action copy_to_symbol(const std::string& name, const void* from, Index bytes);
 
   Backend& backend_;
   Plan plan_;

@@ -47,6 +47,7 @@ Unit unit_of(const Plan& plan) {
     for (const Step& step : *steps) {
       if (const auto* launch = std::get_if<Launch>(&step)) add_once(unit.kernels, launch->kernel);
       if (const auto* copy = std::get_if<CopyToConstant>(&step)) add_once(unit.symbols, copy->symbol);
+      if (const auto* table = std::get_if<TableToConstant>(&step)) add_once(unit.symbols, table->symbol);
     }
   }
   return unit;

@@ -31,13 +31,14 @@ std::string to_string(Technique technique) {
   return names.at(static_cast<std::size_t>(technique));
 }
 
-Variant vendor_variant(std::string name, std::string library, std::string function, std::string summary) {
+Variant vendor_variant(std::string name, std::string library, std::string function, std::string summary,
+                       int allowance) {
   return {.name = std::move(name),
           .technique = Technique::vendor,
           .summary = std::move(summary),
-          .plan = [call = LibraryCall{std::move(library), std::move(function)}](const Request&) {
-            return Plan{.steps = {call}};
-          }};
+          .plan = [call = LibraryCall{std::move(library), std::move(function)}](
+                      const Request&) { return Plan{.steps = {call}}; },
+          .allowance = allowance};
 }
 
 void Algorithm::add(Variant variant) {
@@ -46,6 +47,9 @@ void Algorithm::add(Variant variant) {
   }
   if (!variant.builds_on.empty() && find_named(variants, variant.builds_on) == nullptr) {
     throw std::logic_error(name + "/" + variant.name + " builds on the unknown " + variant.builds_on);
+  }
+  if (variant.allowance != 0 && variant.technique != Technique::vendor) {
+    throw std::logic_error(name + "/" + variant.name + " is no vendor call, and gets no allowance");
   }
   variants.push_back(std::move(variant));
 }

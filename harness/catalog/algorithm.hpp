@@ -32,7 +32,11 @@ inline Key choice(std::string name, std::vector<Value> choices) {
 struct Layout {
   std::vector<Buffer> inputs;
   Buffer output;
+  /// The floating-point operations that the problem needs.
   double flops = 0;
+  /// The operations of its slowest variant, where those are far more. The cpu backend sizes a problem up by
+  /// it.
+  double naive_operations = 0;
 
   /// The least traffic: each input read once.
   double bytes_read() const;
@@ -57,6 +61,8 @@ Trial small_integer_trial();
 struct Expected {
   Array values;
   Array tolerance = {};
+  /// The tolerance of every element where there is no array: see Variant::allowance.
+  int allowance = 0;
 };
 
 enum class Technique { naive, shared, constant, coarsened, privatized, tuned, vendor };
@@ -89,10 +95,13 @@ struct Variant {
   std::string summary = {};
   std::vector<Param> params = {};
   Planner plan;
+  /// By how much integer outputs may be off. Only a vendor call that rounds differently may declare this.
+  int allowance = 0;
 };
 
 /// A baseline that calls `function` in the module of `library`.
-Variant vendor_variant(std::string name, std::string library, std::string function, std::string summary);
+Variant vendor_variant(std::string name, std::string library, std::string function, std::string summary,
+                       int allowance = 0);
 
 /// What `check` runs.
 struct CheckList {
@@ -114,6 +123,8 @@ struct Algorithm {
   std::function<void(const Values& problem, const std::vector<Array>& inputs, const Expected& expected)>
       reference;
   CheckList check;
+  /// The variant that `apply` runs unless it is told another.
+  std::string fastest = "tuned";
   /// In the order of the ladder.
   std::vector<Variant> variants = {};
 

@@ -48,16 +48,27 @@ std::string cuda_name(DType type);
 /// The type that a problem's `dtype` key names.
 DType dtype_of(const Values& problem);
 
+/// What a file for an input must hold.
+enum class Content { numbers, sorted_numbers, any_bytes };
+
 /// A named, typed, row-major array that a plan works on.
 struct Buffer {
   std::string name;
   DType type = DType::f32;
   std::vector<Index> shape;
-  /// For an input, the problem key behind each side. A file's shape sets these keys.
+  /// For an input, the problem key behind each side, or "" where the side is fixed. A file's shape sets these
+  /// keys.
   std::vector<std::string> axes = {};
+  Content content = Content::numbers;
+  /// Whether a matrix is stored column by column. Its shape, and a file for it, are as for any other.
+  bool column_major = false;
+  /// The elements from one row to the next on the device, where rows are padded. Host arrays never are.
+  Index pitch = 0;
 
   Index count() const;
   Index bytes() const { return count() * size_of(type); }
+  /// The elements that it takes on the device.
+  Index padded_count() const { return pitch == 0 ? count() : count() / shape.back() * pitch; }
 };
 
 /// An input whose sides are the values of the problem keys `axes`, outermost first.

@@ -30,7 +30,7 @@ struct ByValue {
 };
 
 /// Arguments are checked against the compiled kernel's signature, and converted to it.
-using Argument = std::variant<Index, bool, Dim3, Pointer, ByValue>;
+using Argument = std::variant<Index, bool, double, Dim3, Pointer, ByValue>;
 
 struct Launch {
   /// As C++ names it, with its template arguments: see instance().
@@ -54,13 +54,19 @@ struct CopyToConstant {
   Index count = 0;
 };
 
+/// Copies a table that depends on no data to the start of a `__constant__` array.
+struct TableToConstant {
+  std::string symbol;
+  std::vector<std::byte> bytes;
+};
+
 /// Calls a function that WARPSWEEP_VENDOR_FUNCTION defined in the module of `library`.
 struct LibraryCall {
   std::string library;
   std::string function;
 };
 
-using Step = std::variant<Launch, Fill, CopyToConstant, LibraryCall>;
+using Step = std::variant<Launch, Fill, CopyToConstant, TableToConstant, LibraryCall>;
 
 /// How one point computes its output. A plan is data: backends compile, execute and time it.
 struct Plan {

@@ -20,6 +20,14 @@ std::string constant_bank(DType type);
 /// Adds the untimed upload of a whole input to constant_bank(). Skips the point if it does not fit.
 void upload_to_constant(Plan& plan, const Buffer& input);
 
+/// Adds the untimed upload of a table, which depends on no data, to constant_bank(). Skips the point if it
+/// does not fit.
+template <class T>
+void upload_table(Plan& plan, DType type, const std::vector<T>& table) {
+  const std::span<const std::byte> bytes = std::as_bytes(std::span(table));
+  plan.uploads.emplace_back(TableToConstant{constant_bank(type), {bytes.begin(), bytes.end()}});
+}
+
 /// Feeds `count` elements through constant_bank(): each timed copy is followed by `use(first, count)`.
 void constant_chunks(Plan& plan, DType type, const Pointer& source, Index count,
                      const std::function<Launch(Index first, Index count)>& use);

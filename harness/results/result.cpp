@@ -36,7 +36,8 @@ PointResult result_of(const Point& point, Outcome outcome) {
           .problem = point.problem->keys,
           .inputs = point.problem->inputs(),
           .params = point.params,
-          .outcome = std::move(outcome)};
+          .outcome = std::move(outcome),
+          .allowance = point.variant->allowance};
 }
 
 void to_json(Json& json, const Outcome& outcome) {
@@ -85,6 +86,7 @@ void to_json(Json& json, const PointResult& result) {
   if (!result.inputs.empty()) json["inputs"] = result.inputs;
   json["params"] = result.params;
   to_json(json, result.outcome);
+  if (result.allowance > 0) json["allowance"] = result.allowance;
   if (const auto& rates = result.rates) {
     json["gb_per_s"] = rounded(rates->gb_per_s);
     json["gflop_per_s"] = rounded(rates->gflop_per_s);
@@ -112,6 +114,7 @@ void from_json(const Json& json, PointResult& result) {
     result.rates = Rates{json.at("gb_per_s"),  json.at("gflop_per_s"), ceiling.at("time_us"),
                          ceiling.at("set_by"), ceiling.at("share"),    json.value("note", "")};
   }
+  result.allowance = json.value("allowance", 0);
   result.remeasured = json.value("remeasured", false);
   result.standing = json.value("standing", "");
   result.fingerprint = json.at("fingerprint");

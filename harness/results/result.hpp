@@ -42,6 +42,7 @@ struct PointResult {
   Values inputs;
   Values params;
   Outcome outcome;
+  int allowance = 0;
   std::optional<Rates> rates = {};
   bool remeasured = false;
   /// "best", "tied" or empty: see rank().

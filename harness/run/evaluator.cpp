@@ -68,7 +68,7 @@ void Evaluator::validate(const Point& point, Entry& entry) {
   {
     const NvtxRange range("compile");
     announce_("compile");
-    entry.rig = std::make_unique<Rig>(workspace, std::move(plan));
+    entry.rig = std::make_unique<Rig>(workspace, std::move(plan), point.variant->allowance);
   }
   const NvtxRange range("validate");
   announce_("run");

@@ -29,8 +29,9 @@ WorkerProcess::WorkerProcess(const Descriptor& store) {
   setenv("OMP_WAIT_POLICY", "passive", 0);
   // What a kernel prints goes to standard error, and stays out of the tables.
   static_assert(protocol::socket_descriptor == 3 && protocol::store_descriptor == 4);
-  process_ = spawn({installation::program(), protocol::worker_command},
-                   {nothing.get(), STDERR_FILENO, STDERR_FILENO, far_end.get(), store.get()}, true);
+  process_ =
+      spawn({installation::program(), protocol::worker_command},
+            {nothing.get(), STDERR_FILENO, STDERR_FILENO, far_end.get(), store.get()}, Child::group_leader);
 }
 
 void WorkerProcess::dismiss() {

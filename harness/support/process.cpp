@@ -1,7 +1,9 @@
 #include "harness/support/process.hpp"
 
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <gnu/lib-names.h>
 #include <sched.h>
 #include <spawn.h>
 #include <sys/wait.h>
@@ -16,8 +18,24 @@
 #include "harness/support/files.hpp"
 
 namespace warpsweep {
+namespace {
 
-pid_t spawn(const Command& command, const std::vector<int>& descriptors, bool own_group) {
+/// Profilers reach children through LD_PRELOAD, and through a posix_spawnp of their own that puts it back.
+int spawn_unprofiled(pid_t* child, const char* program, const posix_spawn_file_actions_t* actions,
+                     const posix_spawnattr_t* attributes, char* const* words, char* const* environment) {
+  static const auto libc_spawn =
+      reinterpret_cast<decltype(&posix_spawnp)>(dlsym(dlopen(LIBC_SO, RTLD_LAZY), "posix_spawnp"));
+  std::vector<char*> kept;
+  for (; *environment != nullptr; ++environment) {
+    if (!std::string_view(*environment).starts_with("LD_PRELOAD=")) kept.push_back(*environment);
+  }
+  kept.push_back(nullptr);
+  return libc_spawn(child, program, actions, attributes, words, kept.data());
+}
+
+}  // namespace
+
+pid_t spawn(const Command& command, const std::vector<int>& descriptors, Child kind) {
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   // Each source moves above all targets first, so that no dup2 overwrites a later source.
@@ -29,13 +47,14 @@ pid_t spawn(const Command& command, const std::vector<int>& descriptors, bool ow
   }
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
-  if (own_group) posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+  if (kind == Child::group_leader) posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
 
   std::vector<char*> words;
   for (const std::string& word : command) words.push_back(const_cast<char*>(word.c_str()));
   words.push_back(nullptr);
   pid_t child = 0;
-  const int error = posix_spawnp(&child, words[0], &actions, &attributes, words.data(), environ);
+  const int error = (kind == Child::unprofiled ? spawn_unprofiled : posix_spawnp)(
+      &child, words[0], &actions, &attributes, words.data(), environ);
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
   if (error != 0) throw MachineError(fmt::format("cannot start {}: {}", command[0], std::strerror(error)));
@@ -60,7 +79,8 @@ ToolOutput run_tool(const Command& command, const std::string& input) {
   const Descriptor product = memory_file();
   write_all(source, input, "the input of " + command[0]);
   lseek(source.get(), 0, SEEK_SET);
-  const int status = wait_for(spawn(command, {source.get(), log.get(), log.get(), product.get()}));
+  const int status =
+      wait_for(spawn(command, {source.get(), log.get(), log.get(), product.get()}, Child::unprofiled));
   return {status, read_file(path_of(log.get())), read_file(path_of(product.get()))};
 }
 

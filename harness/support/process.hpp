@@ -9,9 +9,18 @@ namespace warpsweep {
 
 using Command = std::vector<std::string>;
 
+enum class Child {
+  plain,
+  /// Leads a process group of its own.
+  group_leader,
+  /// A profiler or sanitizer that follows this process does not follow it there. They slow every start of a
+  /// compiler, and compute-sanitizer crashes when many start at once.
+  unprofiled,
+};
+
 /// Starts `command`, with no shell. The child's descriptor i is `descriptors[i]`.
 /// Throws MachineError if the program cannot be started.
-pid_t spawn(const Command& command, const std::vector<int>& descriptors, bool own_group = false);
+pid_t spawn(const Command& command, const std::vector<int>& descriptors, Child kind = Child::plain);
 
 /// Waits for the child, and returns its wait status.
 int wait_for(pid_t child);

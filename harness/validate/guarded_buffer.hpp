@@ -17,7 +17,10 @@ class GuardedBuffer {
   const Buffer& buffer() const { return buffer_; }
   std::byte* address() const { return memory_.get() + band_bytes_; }
 
-  void fill(std::uint8_t byte) const { backend_->fill(address(), byte, buffer_.bytes()); }
+  void fill(std::uint8_t byte) const { backend_->fill(address(), byte, bytes_); }
+  void upload(const Array& array) const;
+  /// Where the backend holds the elements without any padding, until the buffer changes.
+  const std::byte* contents() const;
   void paint_bands() const;
   /// Throws Wrong if a band has changed.
   void check_bands() const;
@@ -26,8 +29,11 @@ class GuardedBuffer {
   Backend* backend_;
   Buffer buffer_;
   std::uint8_t pattern_;
+  Index bytes_;
   Index band_bytes_;
   Memory memory_;
+  /// Only for a buffer with a pitch.
+  Memory unpadded_;
 };
 
 }  // namespace warpsweep

@@ -44,7 +44,7 @@ std::string describe_as(Backend& backend, const Buffer& buffer, const std::byte*
     const std::size_t count = std::min(chunk.size(), values.size() - start);
     backend.download(chunk.data(), address + start * sizeof(T), static_cast<Index>(count * sizeof(T)));
     for (std::size_t i = start; i < start + count; ++i) {
-      const T tolerance = tolerances != nullptr ? tolerances[i] : T{};
+      const T tolerance = tolerances != nullptr ? tolerances[i] : static_cast<T>(expected.allowance);
       if (acceptable(chunk[i - start], values[i], tolerance)) continue;
       region.add(static_cast<Index>(i));
       if (region.count() > 1) continue;

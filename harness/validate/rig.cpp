@@ -30,9 +30,10 @@ Workspace::Workspace(Backend& backend, const Problem& problem, const Settings& s
       output_(backend, problem.layout().output, GuardedBuffer::Role::written, guard_bands_),
       data_(problem, settings.seed, store) {}
 
-Rig::Rig(Workspace& workspace, Plan plan)
+Rig::Rig(Workspace& workspace, Plan plan, int allowance)
     : workspace_(workspace),
       backend_(workspace.backend_),
+      allowance_(allowance),
       executable_(backend_, std::move(plan), workspace.keys_, *this) {}
 
 Tally Rig::validate() {
@@ -41,7 +42,7 @@ Tally Rig::validate() {
   Tally tally;
   for (auto trial = trials.rbegin(); trial != trials.rend(); ++trial) {
     for (std::size_t i = 0; i < trial->inputs.size(); ++i) {
-      backend_.upload(workspace_.inputs_[i].address(), trial->inputs[i]);
+      workspace_.inputs_[i].upload(trial->inputs[i]);
     }
     workspace_.output_.fill(first_poison);
     for (const GuardedBuffer& scratch : scratch_) scratch.fill(first_poison);
@@ -59,17 +60,18 @@ void Rig::check_again() const { check(workspace_.data_.trials().front(), "when i
 
 Tally Rig::check(const TrialData& trial, const std::string& occasion) const {
   const auto compare = [&](const GuardedBuffer& got, const Expected& expected, const std::string& fault) {
-    const Tally tally = backend_.compare(got.address(), expected);
+    const Tally tally = backend_.compare(got.contents(), expected);
     if (tally.wrong == 0) return tally;
     throw Wrong(fmt::format("{} {}: {}", fault, occasion,
-                            describe_mismatch(backend_, got.buffer(), got.address(), expected)));
+                            describe_mismatch(backend_, got.buffer(), got.contents(), expected)));
   };
   for (const GuardedBuffer* buffer : all_buffers()) buffer->check_bands();
   for (std::size_t i = 0; i < trial.inputs.size(); ++i) {
     const GuardedBuffer& input = workspace_.inputs_[i];
     compare(input, {trial.inputs[i]}, fmt::format("the input \"{}\" is changed", input.buffer().name));
   }
-  return compare(workspace_.output_, trial.expected, "the output differs");
+  return compare(workspace_.output_, {trial.expected.values, trial.expected.tolerance, allowance_},
+                 "the output differs");
 }
 
 std::vector<const GuardedBuffer*> Rig::all_buffers() const {

@@ -28,7 +28,7 @@ class Workspace {
 /// One plan, set up on a workspace so that its mistakes show. Every check throws Wrong.
 class Rig : private BufferSet {
  public:
-  Rig(Workspace& workspace, Plan plan);
+  Rig(Workspace& workspace, Plan plan, int allowance);
 
   /// Runs and checks every trial, on poisoned memory. It ends with the timed trial's inputs in place, and
   /// returns that trial's errors.
@@ -50,6 +50,7 @@ class Rig : private BufferSet {
 
   Workspace& workspace_;
   Backend& backend_;
+  int allowance_;
   std::vector<GuardedBuffer> scratch_;
   Executable executable_;
 };

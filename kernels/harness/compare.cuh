@@ -6,14 +6,14 @@
 
 namespace instruments {
 
-/// Leaves one tally for each block. `tolerance` may be null.
+/// Leaves one tally for each block. Where `tolerance` is null, `allowance` stands in.
 template <class T>
-__global__ void __launch_bounds__(256)
-    compare(const T* got, const T* expected, const T* tolerance, Index count, warpsweep::Tally* tallies) {
+__global__ void __launch_bounds__(256) compare(const T* got, const T* expected, const T* tolerance,
+                                               int allowance, Index count, warpsweep::Tally* tallies) {
   warpsweep::Tally mine;
 #pragma unroll 4
   for (Index i = Index(blockIdx.x) * 256 + threadIdx.x; i < count; i += Index(gridDim.x) * 256) {
-    mine.count(got[i], expected[i], tolerance != nullptr ? tolerance[i] : T(0));
+    mine.count(got[i], expected[i], tolerance != nullptr ? tolerance[i] : T(allowance));
   }
   __shared__ double storage[256 * sizeof(warpsweep::Tally) / sizeof(double)];
   auto* all = reinterpret_cast<warpsweep::Tally*>(storage);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "harness/cpu_abi.hpp"
+#include "harness/cpu_math.hpp"
 #include "harness/signature.cuh"
 
 #define __global__
@@ -63,22 +64,6 @@ KernelEntry entry_for(void (*)(Parameters...)) {
 }
 
 }  // namespace warpsweep_cpu
-
-using size_t = decltype(sizeof 0);
-extern "C" void* memcpy(void* to, const void* from, size_t bytes) noexcept;
-
-struct alignas(16) uint4 {
-  unsigned x, y, z, w;
-};
-
-template <class A, class B>
-auto min(A a, B b) -> decltype(a + b) {
-  return b < a || a != a ? b : a;
-}
-template <class A, class B>
-auto max(A a, B b) -> decltype(a + b) {
-  return b > a || a != a ? b : a;
-}
 
 inline long long clock64() { return 0; }
 

@@ -22,7 +22,8 @@ class CpuBackend : public Backend {
   /// Emulated threads are slow, so the limit is what the slowest variants get through in the time allowed.
   void admit(const Layout& layout, double timeout_s) const override {
     constexpr double work_per_second = 1.2e7;
-    const double seconds = (layout.flops + 8 * layout.bytes()) / work_per_second;
+    const double seconds =
+        (std::max(layout.flops, layout.naive_operations) + 8 * layout.bytes()) / work_per_second;
     skip_unless(
         seconds <= std::max(timeout_s, 30.0),
         fmt::format("too large for the cpu backend, unless timeout_s is {:.0f} or more", std::ceil(seconds)));
@@ -44,6 +45,12 @@ class CpuBackend : public Backend {
 
   void fill(void* to, std::uint8_t byte, Index bytes) override { std::memset(to, byte, bytes); }
   void copy(void* to, const void* from, Index bytes) override { std::memcpy(to, from, bytes); }
+  void copy_rows(Rows<void> to, Rows<const void> from, Index row_bytes, Index rows) override {
+    for (Index row = 0; row < rows; ++row) {
+      copy(static_cast<std::byte*>(to.first) + row * to.pitch_bytes,
+           static_cast<const std::byte*>(from.first) + row * from.pitch_bytes, row_bytes);
+    }
+  }
   void synchronize() override {}
   void upload(void* to, const Array& from) override { copy(to, from.data, from.bytes()); }
   /// Every block starts with poisoned shared memory anyway.
@@ -57,7 +64,8 @@ class CpuBackend : public Backend {
       const auto* tolerance = static_cast<const T*>(expected.tolerance.data);
       Tally tally;
       for (Index i = 0; i < expected.values.count; ++i) {
-        tally.count(static_cast<const T*>(got)[i], values[i], tolerance != nullptr ? tolerance[i] : T{});
+        tally.count(static_cast<const T*>(got)[i], values[i],
+                    tolerance != nullptr ? tolerance[i] : static_cast<T>(expected.allowance));
       }
       return tally;
     });

@@ -101,6 +101,11 @@ class CudaBackend : public Backend {
     check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream_.get()));
   }
 
+  void copy_rows(Rows<void> to, Rows<const void> from, Index row_bytes, Index rows) override {
+    check(cudaMemcpy2DAsync(to.first, to.pitch_bytes, from.first, from.pitch_bytes, row_bytes, rows,
+                            cudaMemcpyDefault, stream_.get()));
+  }
+
   void synchronize() override { check(cudaStreamSynchronize(stream_.get())); }
 
   void poison_shared_memory() override {
@@ -120,7 +125,7 @@ class CudaBackend : public Backend {
     const std::byte* mirrored_values = mirrors_.find(values);
     const std::byte* mirrored_tolerance = bounded ? mirrors_.find(expected.tolerance) : nullptr;
     if (mirrored_values != nullptr && bounded == (mirrored_tolerance != nullptr)) {
-      return tally(values.type, got, mirrored_values, mirrored_tolerance, values.bytes());
+      return tally(expected, got, mirrored_values, mirrored_tolerance, values.bytes());
     }
 
     constexpr Index chunk_bytes = Index{32} << 20;
@@ -132,7 +137,7 @@ class CudaBackend : public Backend {
         copy(to, static_cast<const std::byte*>(array.data) + at, bytes);
         return to;
       };
-      total.add(tally(values.type, static_cast<const std::byte*>(got) + at, stage(values, staging.get()),
+      total.add(tally(expected, static_cast<const std::byte*>(got) + at, stage(values, staging.get()),
                       bounded ? stage(expected.tolerance, staging.get() + chunk_bytes) : nullptr, bytes));
     }
     return total;
@@ -146,11 +151,13 @@ class CudaBackend : public Backend {
   }
 
  private:
-  Tally tally(DType type, const void* got, const void* expected, const void* tolerance, Index bytes) {
+  Tally tally(const Expected& expected, const void* got, const void* values, const void* tolerance,
+              Index bytes) {
+    const DType type = expected.values.type;
     const Index count = bytes / size_of(type);
     const Index blocks = std::clamp<Index>(count / 4096, 1, tally_blocks_);
-    instruments_.prepare(instance("compare", type), {blocks}, 256, 0, got, expected, tolerance, count,
-                         tallies_.get())();
+    instruments_.prepare(instance("compare", type), {blocks}, 256, 0, got, values, tolerance,
+                         expected.allowance, count, tallies_.get())();
     synchronize();
     Tally total;
     for (const Tally& part : std::span(tallies_.get(), blocks)) total.add(part);

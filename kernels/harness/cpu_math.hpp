@@ -1,0 +1,63 @@
+// CUDA's vector types and arithmetic functions for the cpu backend, from compiler built-ins alone.
+#pragma once
+
+using size_t = decltype(sizeof 0);
+extern "C" void* memcpy(void* to, const void* from, size_t bytes) noexcept;
+
+#define WARPSWEEP_VECTORS(name, T)                                                   \
+  struct alignas(2 * sizeof(T)) name##2 { T x, y; };                                 \
+  struct name##3 { T x, y, z; };                                                     \
+  struct alignas(4 * sizeof(T) < 16 ? 4 * sizeof(T) : 16) name##4 { T x, y, z, w; }; \
+  inline name##2 make_##name##2(T x, T y) { return {x, y}; }                         \
+  inline name##3 make_##name##3(T x, T y, T z) { return {x, y, z}; }                 \
+  inline name##4 make_##name##4(T x, T y, T z, T w) { return {x, y, z, w}; }
+WARPSWEEP_VECTORS(uchar, unsigned char)
+WARPSWEEP_VECTORS(int, int)
+WARPSWEEP_VECTORS(uint, unsigned)
+WARPSWEEP_VECTORS(float, float)
+WARPSWEEP_VECTORS(double, double)
+#undef WARPSWEEP_VECTORS
+
+template <class A, class B>
+auto min(A a, B b) -> decltype(a + b) {
+  return b < a || a != a ? b : a;
+}
+template <class A, class B>
+auto max(A a, B b) -> decltype(a + b) {
+  return b > a || a != a ? b : a;
+}
+
+extern "C" {
+int abs(int) noexcept;
+float fabsf(float) noexcept;
+float sqrtf(float) noexcept;
+float rintf(float) noexcept;
+float floorf(float) noexcept;
+float fminf(float, float) noexcept;
+float fmaxf(float, float) noexcept;
+float fmaf(float, float, float) noexcept;
+double fabs(double) noexcept;
+double sqrt(double) noexcept;
+double fma(double, double, double) noexcept;
+}
+
+inline int __float2int_rn(float value) { return int(rintf(value)); }
+inline int __float_as_int(float value) { return __builtin_bit_cast(int, value); }
+inline unsigned __float_as_uint(float value) { return __builtin_bit_cast(unsigned, value); }
+inline float __int_as_float(int bits) { return __builtin_bit_cast(float, bits); }
+inline float __uint_as_float(unsigned bits) { return __builtin_bit_cast(float, bits); }
+
+inline int __popc(unsigned bits) { return __builtin_popcount(bits); }
+inline int __ffs(int bits) { return __builtin_ffs(bits); }
+inline int __clz(int bits) { return bits == 0 ? 32 : __builtin_clz(bits); }
+inline unsigned __umulhi(unsigned a, unsigned b) {
+  return unsigned(static_cast<unsigned long long>(a) * b >> 32);
+}
+inline unsigned long long __umul64hi(unsigned long long a, unsigned long long b) {
+  return static_cast<unsigned long long>(static_cast<unsigned __int128>(a) * b >> 64);
+}
+
+template <class T>
+T __ldg(const T* address) {
+  return *address;
+}
