@@ -1,0 +1,48 @@
+// From coarsened: a thread keeps its neighbours in z in registers, and only the current plane is shared.
+//
+// No other thread ever wanted those two values. Shared memory shrinks to a third, and only the current plane
+// needs a halo. Like coarsened, it pays two barriers a plane, and loses where the march is short.
+#pragma once
+
+#include "common/constant.cuh"
+#include "stencil/seven_point.cuh"
+
+namespace stencil {
+
+/// Deals out the cells that border the block's plane: two rows and two columns. No star reaches the corners.
+template <class Block, class Visit>
+__device__ __forceinline__ void share_out_rim(Visit visit) {
+  share_out<Extent<Block::x + Block::y, 2>, Block>([&](Place cell) {
+    const bool is_first = cell.y == 0;
+    visit(cell.x < Block::x ? Place{cell.x, is_first ? -1 : Block::y, 0}
+                            : Place{is_first ? -1 : Block::x, cell.x - Block::x, 0});
+  });
+}
+
+template <class Block, int coarsen>
+__global__ void __launch_bounds__(Block::count) privatized(const float* grid, float* out, Shape shape) {
+  __shared__ Plane<Block> plane;
+  const Views views = views_of<Extent<Block::x, Block::y, coarsen>>(grid, out, shape);
+  const Place mine = thread_place<Block>();
+
+  float behind = views.read_or_zero({mine.x, mine.y, -1});
+  float centre = views.read_or_zero(mine);
+  for (int z = 0; z < coarsen && views.target.contains({0, 0, z}); ++z) {
+    const float ahead = views.read_or_zero({mine.x, mine.y, z + 1});
+    plane[mine] = centre;
+    share_out_rim<Block>([&](Place rim) { plane[rim] = views.read_or_zero({rim.x, rim.y, z}); });
+    __syncthreads();  // The plane is whole before anyone reads it.
+
+    const Place at{mine.x, mine.y, z};
+    if (views.is_interior(at)) {
+      views.target[at] = weighted_sum(constant_bank<float>, star_around(mine, plane, behind, ahead));
+    } else if (views.target.contains(at)) {
+      views.target[at] = centre;
+    }
+    behind = centre;
+    centre = ahead;
+    __syncthreads();  // Everyone has read the plane before the next replaces it.
+  }
+}
+
+}  // namespace stencil

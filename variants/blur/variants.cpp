@@ -1,0 +1,68 @@
+#include "variants/blur/problem.hpp"
+#include "variants/catalog.hpp"
+#include "variants/windows/tiling.hpp"
+
+namespace warpsweep {
+namespace blurs {
+namespace {
+
+Planner launch_of(const std::string& kernel) {
+  return [=](const Request& request) {
+    const Values& problem = request.problem;
+    const std::string box = instance("blur::BoxFilter", problem.integer("channels"),
+                                     problem.integer("radius"), "blur::Border::" + problem.text("border"));
+    return windows::image_plan(request, "blur", kernel, box);
+  };
+}
+
+/// The table is as divide_by_side() in blur/constant.cuh reads it.
+Plan constant_plan(const Request& request) {
+  Plan plan = launch_of("constant")(request);
+  std::vector<std::uint32_t> reciprocals(2 * request.problem.integer("radius") + 2);
+  for (std::uint32_t side = 1; side < reciprocals.size(); ++side) reciprocals[side] = UINT32_MAX / side;
+  upload_table(plan, DType::u32, reciprocals);
+  return plan;
+}
+
+}  // namespace
+}  // namespace blurs
+
+Algorithm blur() {
+  using blurs::launch_of;
+  const std::vector<Param> blocks{{"block_x", {32, 64}}, {"block_y", {8, 4, 16}}};
+
+  Algorithm algorithm = blurs::problem();
+  algorithm.add({.name = "naive",
+                 .technique = Technique::naive,
+                 .summary = "A thread a pixel, which reads its whole window from global memory.",
+                 .params = blocks,
+                 .plan = launch_of("naive")});
+  algorithm.add({.name = "shared",
+                 .technique = Technique::shared,
+                 .builds_on = "naive",
+                 .summary = "The tile and its halo in shared memory.",
+                 .params = blocks,
+                 .plan = launch_of("shared")});
+  algorithm.add({.name = "constant",
+                 .technique = Technique::constant,
+                 .builds_on = "shared",
+                 .summary = "Reciprocals from constant memory replace the division.",
+                 .params = blocks,
+                 .plan = blurs::constant_plan});
+  algorithm.add({.name = "coarsened",
+                 .technique = Technique::coarsened,
+                 .builds_on = "shared",
+                 .summary = "A column of pixels a thread, whose windows share row sums.",
+                 .params = {{"block_x", {32, 64}}, {"block_y", {4}}, {"coarsen", {8, 4, 16}}},
+                 .plan = launch_of("coarsened")});
+  algorithm.add({.name = "privatized",
+                 .technique = Technique::privatized,
+                 .builds_on = "naive",
+                 .summary = "A thread walks down a column with a running sum.",
+                 .params = {{"block_x", {64, 128}}, {"block_y", {1}}, {"coarsen", {32, 16, 64}}},
+                 .plan = launch_of("privatized")});
+  algorithm.add(vendor_variant("vendor", "NPP", "blur", "nppiFilterBoxBorder.", /*allowance=*/1));
+  return algorithm;
+}
+
+}  // namespace warpsweep
