@@ -1,0 +1,20 @@
+// From shared: each thread counts a contiguous run of `coarsen` bytes.
+//
+// There are `coarsen` times fewer copies to clear and commit. But a warp's loads are now `coarsen` bytes
+// apart, so with long runs each load touches 32 cache lines for 32 bytes.
+#pragma once
+
+#include "histogram/bins.cuh"
+
+namespace histogram {
+
+template <class Bins, int block, int coarsen>
+__global__ void __launch_bounds__(block) coarsened(const unsigned char* bytes, Index n, unsigned* out) {
+  __shared__ unsigned copy[Bins::count];
+  clear<Bins, block>(copy);
+  const Index first = (Index(blockIdx.x) * block + threadIdx.x) * coarsen;
+  for_each_byte<coarsen, 1>(bytes, n, first, [&](int byte) { add_to_bin(copy, Bins::of(byte)); });
+  commit<Bins, block>(copy, out);
+}
+
+}  // namespace histogram

@@ -1,0 +1,17 @@
+// The first rung: a thread a byte, and one atomic addition to the output for each.
+//
+// Atomics on one address take turns, and the whole grid shares a few cache lines of bins. So this runs at the
+// pace of those lines in L2, far below that of DRAM.
+#pragma once
+
+#include "histogram/bins.cuh"
+
+namespace histogram {
+
+template <class Bins, int block>
+__global__ void __launch_bounds__(block) naive(const unsigned char* bytes, Index n, unsigned* out) {
+  const Index i = Index(blockIdx.x) * block + threadIdx.x;
+  if (i < n) add_to_bin(out, Bins::of(bytes[i]));
+}
+
+}  // namespace histogram

@@ -1,0 +1,70 @@
+// What the merges share: finding where any output comes from, and merging on from there.
+//
+// The first k outputs are the first i elements of a and the first k - i of b. That i is k's co-rank. A binary
+// search finds it, so threads can start anywhere in the output without talking to each other.
+#pragma once
+
+#include "common/geometry.cuh"
+
+namespace merging {
+
+/// Two sorted arrays. `Size` is Index for the whole inputs, and int for a tile's part of them.
+template <class Size>
+struct Inputs {
+  const int* a;
+  Size n_a;
+  const int* b;
+  Size n_b;
+
+  __device__ __forceinline__ Size total() const { return n_a + n_b; }
+
+  /// How many of the first `k` outputs come from a, whose elements go first in a tie.
+  __device__ __forceinline__ Size co_rank(Size k) const {
+    Size low = k > n_b ? k - n_b : 0;
+    Size high = k < n_a ? k : n_a;
+    while (low < high) {
+      const Size middle = low + (high - low) / 2;
+      if (a[middle] <= b[k - 1 - middle]) {
+        low = middle + 1;
+      } else {
+        high = middle;
+      }
+    }
+    return low;
+  }
+};
+
+/// A sequential merge that starts at output `k`. It keeps both heads in registers, so a step is one load.
+template <class Size>
+class Cursor {
+ public:
+  __device__ __forceinline__ Cursor(Inputs<Size> inputs, Size k)
+      : inputs_(inputs), i_(inputs.co_rank(k)), j_(k - i_) {
+    if (i_ < inputs_.n_a) head_a_ = inputs_.a[i_];
+    if (j_ < inputs_.n_b) head_b_ = inputs_.b[j_];
+  }
+
+  /// The next output, which must exist. Any int may be data, so no value can stand for an array's end.
+  __device__ __forceinline__ int next() {
+    const bool from_a = j_ >= inputs_.n_b || (i_ < inputs_.n_a && head_a_ <= head_b_);
+    const int value = from_a ? head_a_ : head_b_;
+    if (from_a && ++i_ < inputs_.n_a) head_a_ = inputs_.a[i_];
+    if (!from_a && ++j_ < inputs_.n_b) head_b_ = inputs_.b[j_];
+    return value;
+  }
+
+ private:
+  Inputs<Size> inputs_;
+  Size i_, j_;
+  int head_a_ = 0, head_b_ = 0;
+};
+
+/// Writes `coarsen` outputs from `first` on, or those of them that exist.
+template <int coarsen, class Size>
+__device__ __forceinline__ void merge_run(Inputs<Size> inputs, Size first, int* out) {
+  if (first >= inputs.total()) return;
+  Cursor<Size> cursor(inputs, first);
+  for (int i = 0; i < coarsen && first + i < inputs.total(); ++i) out[first + i] = cursor.next();
+}
+
+}  // namespace merging

@@ -1,0 +1,18 @@
+// From naive: a thread finds one co-rank, and then merges `coarsen` outputs sequentially.
+//
+// There are `coarsen` times fewer searches. But a warp's loads and stores are now a run apart, so long runs
+// waste memory transactions.
+#pragma once
+
+#include "merge/co_rank.cuh"
+
+namespace merging {
+
+template <int block, int coarsen>
+__global__ void __launch_bounds__(block)
+    coarsened(const int* a, Index n_a, const int* b, Index n_b, int* out) {
+  const Index first = (Index(blockIdx.x) * block + threadIdx.x) * coarsen;
+  merge_run<coarsen>(Inputs<Index>{a, n_a, b, n_b}, first, out);
+}
+
+}  // namespace merging

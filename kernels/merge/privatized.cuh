@@ -1,0 +1,36 @@
+// From shared: a thread merges its run into registers, and the block commits all runs together, coalesced.
+//
+// The runs pass through the tile that held the inputs, so this costs two barriers but no more shared memory.
+// Runs of even length collide in its banks, so odd values of `coarsen` do best.
+#pragma once
+
+#include "merge/shared.cuh"
+
+namespace merging {
+
+template <int block, int coarsen>
+__global__ void __launch_bounds__(block)
+    privatized(const int* a, Index n_a, const int* b, Index n_b, int* out, const Split* splits) {
+  __shared__ int tile[block * coarsen];
+  const Index first = Index(blockIdx.x) * block * coarsen;
+  const Inputs<int> staged = stage<block>(tile, {a, n_a, b, n_b}, first, splits + blockIdx.x);
+
+  const int start = min(int(threadIdx.x) * coarsen, staged.total());
+  Cursor<int> cursor(staged, start);
+  int run[coarsen];
+#pragma unroll
+  for (int i = 0; i < coarsen; ++i) run[i] = start + i < staged.total() ? cursor.next() : 0;
+  __syncthreads();  // Everyone has merged before the inputs are overwritten.
+
+#pragma unroll
+  for (int i = 0; i < coarsen; ++i) tile[threadIdx.x * coarsen + i] = run[i];
+  __syncthreads();  // Every run is in the tile before other threads store it.
+
+#pragma unroll
+  for (int round = 0; round < coarsen; ++round) {
+    const int i = round * block + int(threadIdx.x);
+    if (i < staged.total()) out[first + i] = tile[i];
+  }
+}
+
+}  // namespace merging
