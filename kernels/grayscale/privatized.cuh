@@ -1,0 +1,33 @@
+// From coarsened: a thread owns four neighbouring pixels, packs their grays in a register and stores it once.
+//
+// Four pixels are also exactly three words, so 4 memory instructions do the work of 16. The price is the
+// shifts that unpack and pack, and a slow path for the last few pixels. A small image gains nothing.
+#pragma once
+
+#include "grayscale/luma.cuh"
+
+namespace grayscale {
+
+/// Both arrays must start on a word.
+template <int block>
+__global__ void __launch_bounds__(block) privatized(const Byte* image, Byte* out, Index pixels) {
+  constexpr int run = sizeof(unsigned);
+  const Index first = (Index(blockIdx.x) * block + threadIdx.x) * run;
+  if (first + run > pixels) {
+    for (Index pixel = first; pixel < pixels; ++pixel) out[pixel] = luma(image + pixel * channels);
+    return;
+  }
+
+  const auto* source = reinterpret_cast<const unsigned*>(image + first * channels);
+  const unsigned words[channels] = {source[0], source[1], source[2]};
+  Byte rgb[run * channels];
+#pragma unroll
+  for (int i = 0; i < run * channels; ++i) rgb[i] = Byte(words[i / run] >> (i % run * 8));
+
+  unsigned packed = 0;
+#pragma unroll
+  for (int k = 0; k < run; ++k) packed |= unsigned(luma(rgb + k * channels)) << (k * 8);
+  *reinterpret_cast<unsigned*>(out + first) = packed;
+}
+
+}  // namespace grayscale

@@ -1,0 +1,153 @@
+#include <fmt/core.h>
+
+#include "harness/catalog/plan_shapes.hpp"
+#include "variants/add/problem.hpp"
+#include "variants/catalog.hpp"
+
+namespace warpsweep {
+namespace adds {
+namespace {
+
+/// Any of the arrays as kernels see it: all rows of all planes, `pitch` elements apart.
+struct Rows {
+  Dim3 shape;
+  Index pitch;
+  int rank;
+};
+
+Rows rows_of(const Request& request) {
+  const Buffer& out = request.layout.output;
+  const Index columns = out.shape.back();
+  return {
+      {columns, out.count() / columns}, out.pitch > 0 ? out.pitch : columns, out.shape.size() > 1 ? 2 : 1};
+}
+
+/// One launch of `kernel` from add/<kernel>.cuh, with a block for each tile.
+template <class... More>
+Plan tiled_plan(const Request& request, const std::string& kernel, Dim3 tile,
+                const More&... template_arguments) {
+  const Rows rows = rows_of(request);
+  return {.source = "add/" + kernel + ".cuh",
+          .tile = tile,
+          .steps = {Launch{instance("add::" + kernel, template_arguments...),
+                           cover(rows.shape, tile),
+                           block_of(request.params),
+                           {Pointer{"a"}, Pointer{"b"}, Pointer{"out"}, rows.shape, rows.pitch}}}};
+}
+
+Planner an_element_a_thread(const std::string& kernel) {
+  return [=](const Request& request) {
+    const Dim3 block = block_of(request.params);
+    return tiled_plan(request, kernel, block, rows_of(request).rank, block);
+  };
+}
+
+Planner several_elements_a_thread(const std::string& kernel) {
+  return [=](const Request& request) {
+    const Dim3 block = block_of(request.params);
+    const Index coarsen = request.params.integer("coarsen");
+    skip_unless(coarsen <= 128, "more than 128 elements a thread do not fit in its registers");
+    return tiled_plan(request, kernel, {block.x * coarsen, block.y}, rows_of(request).rank, block, coarsen);
+  };
+}
+
+Plan constant_plan(const Request& request) {
+  constexpr Index most_steps = 20000;
+  const Rows rows = rows_of(request);
+  const Index block = request.params.integer("block");
+  const Index stored = request.layout.output.padded_count();
+  const Index steps = 2 * ceil_div(stored * size_of(DType::f32), constant_bytes);
+  skip_unless(steps <= most_steps,
+              fmt::format("feeding b through constant memory takes {} steps, past the limit of {}", steps,
+                          most_steps));
+
+  Plan plan{.source = "add/constant.cuh", .tile = {block}};
+  constant_chunks(plan, DType::f32, {"b"}, stored, [&](Index first, Index count) {
+    return Launch{instance("add::constant", block),
+                  cover({count}, {block}),
+                  {block},
+                  {Pointer{"a"}, Pointer{"out"}, first, count, rows.shape.x, rows.pitch}};
+  });
+  return plan;
+}
+
+Plan per_row_plan(const Request& request) {
+  const Index block = request.params.integer("block");
+  return tiled_plan(request, "per_row", {rows_of(request).shape.x, block}, block);
+}
+
+Plan per_column_plan(const Request& request) {
+  const Index block = request.params.integer("block");
+  return tiled_plan(request, "per_column", {block, rows_of(request).shape.y}, block);
+}
+
+/// The five techniques. `blocks` is swept alone, and `fewer_blocks` together with `coarsen`.
+void add_techniques(Algorithm& algorithm, const std::vector<Param>& blocks, std::vector<Param> fewer_blocks) {
+  std::vector<Param> coarsened = std::move(fewer_blocks);
+  coarsened.push_back({"coarsen", {4, 2, 8}});
+
+  algorithm.fastest = "coarsened";
+  algorithm.add({.name = "naive",
+                 .technique = Technique::naive,
+                 .summary = "A thread an element.",
+                 .params = blocks,
+                 .plan = an_element_a_thread("naive")});
+  algorithm.add({.name = "shared",
+                 .technique = Technique::shared,
+                 .builds_on = "naive",
+                 .summary = "Tiles of a and b staged in shared memory.",
+                 .params = blocks,
+                 .plan = an_element_a_thread("shared")});
+  algorithm.add({.name = "constant",
+                 .technique = Technique::constant,
+                 .builds_on = "naive",
+                 .summary = "b fed through constant memory, 64 KiB a launch.",
+                 .params = {{"block", {128, 64, 256}}},
+                 .plan = constant_plan});
+  algorithm.add({.name = "coarsened",
+                 .technique = Technique::coarsened,
+                 .builds_on = "naive",
+                 .summary = "Several elements a thread, interleaved.",
+                 .params = coarsened,
+                 .plan = several_elements_a_thread("coarsened")});
+  algorithm.add({.name = "privatized",
+                 .technique = Technique::privatized,
+                 .builds_on = "coarsened",
+                 .summary = "A thread's own run of elements, in registers.",
+                 .params = coarsened,
+                 .plan = several_elements_a_thread("privatized")});
+}
+
+}  // namespace
+}  // namespace adds
+
+Algorithm vector_add() {
+  Algorithm algorithm = adds::vector_problem();
+  adds::add_techniques(algorithm, {{"block", {256, 128, 512, 1024}}}, {{"block", {256, 512}}});
+  algorithm.add(vendor_variant("vendor", "CUB", "vector_add", "cub::DeviceTransform."));
+  return algorithm;
+}
+
+Algorithm matrix_add() {
+  const Param small_blocks{"block", {32, 64, 256}};
+
+  Algorithm algorithm = adds::matrix_problem();
+  adds::add_techniques(algorithm, {{"block_x", {64, 32, 128}}, {"block_y", {4, 8}}},
+                       {{"block_x", {64, 32}}, {"block_y", {4}}});
+  algorithm.add({.name = "per_row",
+                 .technique = Technique::coarsened,
+                 .builds_on = "naive",
+                 .summary = "A thread a row.",
+                 .params = {small_blocks},
+                 .plan = adds::per_row_plan});
+  algorithm.add({.name = "per_column",
+                 .technique = Technique::coarsened,
+                 .builds_on = "per_row",
+                 .summary = "A thread a column.",
+                 .params = {small_blocks},
+                 .plan = adds::per_column_plan});
+  algorithm.add(vendor_variant("vendor", "cuBLAS", "matrix_add", "cublasSgeam."));
+  return algorithm;
+}
+
+}  // namespace warpsweep

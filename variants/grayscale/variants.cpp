@@ -1,0 +1,82 @@
+#include "harness/catalog/plan_shapes.hpp"
+#include "variants/catalog.hpp"
+#include "variants/grayscale/problem.hpp"
+
+namespace warpsweep {
+namespace grayscales {
+namespace {
+
+/// One launch of `kernel` from grayscale/<kernel>.cuh, whose threads each convert `run` pixels.
+template <class... More>
+Plan plan_of(const Request& request, const std::string& kernel, Index run,
+             const More&... template_arguments) {
+  const Index pixels = request.layout.output.count();
+  const Index block = request.params.integer("block");
+  return {.source = "grayscale/" + kernel + ".cuh",
+          .tile = {block * run},
+          .steps = {Launch{instance("grayscale::" + kernel, block, template_arguments...),
+                           cover({pixels}, {block * run}),
+                           {block},
+                           {Pointer{"image"}, Pointer{"out"}, pixels}}}};
+}
+
+Planner pixels_a_thread(const std::string& kernel, Index run) {
+  return [=](const Request& request) { return plan_of(request, kernel, run); };
+}
+
+Plan constant_plan(const Request& request) {
+  Plan plan = plan_of(request, "constant", 1);
+  upload_table(plan, DType::u32, std::vector(weights.begin(), weights.end()));
+  return plan;
+}
+
+Plan coarsened_plan(const Request& request) {
+  const Index coarsen = request.params.integer("coarsen");
+  skip_unless(coarsen <= 128, "more than 128 pixels a thread do not fit in its registers");
+  return plan_of(request, "coarsened", coarsen, coarsen);
+}
+
+}  // namespace
+}  // namespace grayscales
+
+Algorithm grayscale() {
+  using grayscales::pixels_a_thread;
+  const Param blocks{"block", {256, 128, 512, 1024}};
+
+  Algorithm algorithm = grayscales::problem();
+  algorithm.fastest = "privatized";
+  algorithm.add({.name = "naive",
+                 .technique = Technique::naive,
+                 .summary = "A thread a pixel.",
+                 .params = {blocks},
+                 .plan = pixels_a_thread("naive", 1)});
+  algorithm.add({.name = "shared",
+                 .technique = Technique::shared,
+                 .builds_on = "naive",
+                 .summary = "The RGB bytes staged coalesced in shared memory.",
+                 .params = {blocks},
+                 .plan = pixels_a_thread("shared", 1)});
+  algorithm.add({.name = "constant",
+                 .technique = Technique::constant,
+                 .builds_on = "naive",
+                 .summary = "The weights in constant memory.",
+                 .params = {blocks},
+                 .plan = grayscales::constant_plan});
+  algorithm.add({.name = "coarsened",
+                 .technique = Technique::coarsened,
+                 .builds_on = "naive",
+                 .summary = "Several pixels a thread, interleaved.",
+                 .params = {{"block", {256, 128}}, {"coarsen", {8, 4, 16}}},
+                 .plan = grayscales::coarsened_plan});
+  algorithm.add({.name = "privatized",
+                 .technique = Technique::privatized,
+                 .builds_on = "coarsened",
+                 .summary = "Four pixels packed in a register, and one store.",
+                 .params = {blocks},
+                 .plan = pixels_a_thread("privatized", 4)});
+  algorithm.add(vendor_variant("vendor", "NPP", "grayscale", "nppiRGBToGray, which weighs in floats.",
+                               /*allowance=*/1));
+  return algorithm;
+}
+
+}  // namespace warpsweep
