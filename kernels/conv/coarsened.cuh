@@ -1,7 +1,9 @@
-// From shared_constant: each thread computes a column of `coarsen` outputs.
+// From shared_constant: each thread computes a line of `coarsen` outputs along the outermost axis.
 //
-// The tile grows, so less of it is halo. And windows above one another overlap, so a value that was loaded
-// once serves several outputs. It loses when the larger tiles leave too few blocks to fill the GPU.
+// The tile grows, so less of it is halo. And the windows along a line overlap, so a value that was loaded
+// once serves several outputs. It loses when the larger tiles leave too few blocks to fill the GPU. In one
+// dimension a warp's threads are `coarsen` apart, so an even value makes them collide in shared memory's
+// banks.
 #pragma once
 
 #include "common/constant.cuh"
@@ -13,26 +15,39 @@ template <class Conv, class Block, int coarsen, class T = ValueOf<Conv>>
 __global__ void __launch_bounds__(Block::count)
     coarsened(const T* input, Shape input_shape, T* out, Shape out_shape) {
   using Filter = typename Conv::Filter;
-  using Outputs = Extent<Block::x, Block::y * coarsen, Block::z>;
+  using Line =
+      Extent<Conv::rank == 1 ? coarsen : 1, Conv::rank == 2 ? coarsen : 1, Conv::rank == 3 ? coarsen : 1>;
+  using Outputs = Extent<Block::x * Line::x, Block::y * Line::y, Block::z * Line::z>;
   __shared__ Tile<T, WithHalo<Outputs, Filter>> tile;
   const auto views = Conv::template views<Outputs>(input, input_shape, out, out_shape);
 
   tile.template load<Block>([&](Place at) { return Conv::read(views.source, at); });
   __syncthreads();  // The tile is whole before anyone reads it.
 
-  Place top = thread_place<Block>();
-  top.y *= coarsen;
+  const Place mine = thread_place<Block>();
+  const Place first{mine.x * Line::x, mine.y * Line::y, mine.z * Line::z};
   T sums[coarsen] = {};
   for_each_cell<Filter>([&](Place tap) {
     const T weight = constant_bank<T>[Conv::weight_index(tap)];
 #pragma unroll
-    for (int i = 0; i < coarsen; ++i) sums[i] += weight * tile[top + tap + Place{0, i, 0}];
+    for (int i = 0; i < coarsen; ++i) sums[i] += weight * tile[first + tap + Line::place(i)];
   });
 
+  if constexpr (Conv::rank == 1) {
+    // Stores from the lines would not be coalesced, so the sums change hands in the tile.
+    __syncthreads();  // Everyone has read the inputs before sums replace them.
 #pragma unroll
-  for (int i = 0; i < coarsen; ++i) {
-    const Place at = top + Place{0, i, 0};
-    if (views.target.contains(at)) views.target[at] = sums[i];
+    for (int i = 0; i < coarsen; ++i) tile[first + Line::place(i)] = sums[i];
+    __syncthreads();  // The sums are all there before anyone stores them.
+    share_out<Outputs, Block>([&](Place at) {
+      if (views.target.contains(at)) views.target[at] = tile[at];
+    });
+  } else {
+#pragma unroll
+    for (int i = 0; i < coarsen; ++i) {
+      const Place at = first + Line::place(i);
+      if (views.target.contains(at)) views.target[at] = sums[i];
+    }
   }
 }
 

@@ -1,4 +1,4 @@
-// From coarsened: each thread computes a patch that is one 16-byte vector wide and `rows` tall.
+// From coarsened, in 2D only: each thread computes a patch that is one 16-byte vector wide and `rows` tall.
 //
 // A row of input is read from shared memory once, as whole vectors, and then feeds every output of the patch
 // that it touches from registers, so nearly every instruction is a multiply-add. The tile arrives by

@@ -1,46 +1,11 @@
-"""The CPU references against SciPy and NumPy, and the variants against the references."""
+"""The CPU references against NumPy, and the variants against the references."""
 
-import itertools
 import json
 
 import numpy as np
 import pytest
-from scipy import signal
 
 from programs import ROOT, read_result, trials, warpsweep
-
-
-def scipy_conv2d(image, weights, mode, border, flip):
-    method = signal.convolve if flip else signal.correlate
-    if border == "zero":
-        return method(image, weights, mode=mode, method="direct")
-    pads = {"same": lambda side: (side // 2, (side - 1) // 2), "full": lambda side: (side - 1,) * 2}
-    padded = image if mode == "valid" else np.pad(image, [pads[mode](side) for side in weights.shape], "edge")
-    return method(padded, weights, mode="valid", method="direct")
-
-
-@pytest.mark.parametrize(
-    ("mode", "border", "flip"),
-    list(itertools.product(["same", "valid", "full"], ["zero", "clamp"], [False, True])),
-)
-def test_conv2d(mode, border, flip):
-    shapes = [(9, 7, 3, 3), (530, 5, 4, 2), (6, 8, 1, 5)] + ([] if mode == "valid" else [(2, 3, 5, 6)])
-    for (width, height, filter_width, filter_height), dtype in zip(shapes, itertools.cycle(["f32", "f64"])):
-        keys = {
-            "width": width,
-            "height": height,
-            "filter_width": filter_width,
-            "filter_height": filter_height,
-        }
-        for trial in trials("conv2d", **keys, mode=mode, border=border, flip=flip, dtype=dtype):
-            expected = scipy_conv2d(trial["image"], trial["filter"], mode, border, flip)
-            np.testing.assert_allclose(trial["out"], expected, rtol=6e-8 if dtype == "f32" else 0, atol=1e-14)
-
-
-def test_the_bound_of_conv2d_follows_the_terms():
-    trial = trials("conv2d", width=9, height=7, filter_width=3)[0]
-    magnitudes = signal.correlate(abs(trial["image"]), abs(trial["filter"]), mode="same", method="direct")
-    np.testing.assert_allclose(trial["tolerance"], 8 * 3 * 2.0**-24 * magnitudes, rtol=1e-6)
 
 
 @pytest.mark.parametrize("kind", ["inclusive", "exclusive"])

@@ -4,7 +4,7 @@
 
 namespace warpsweep::conv {
 
-/// conv2d without its variants.
-Algorithm problem_2d();
+/// conv1d, conv2d or conv3d without its variants.
+Algorithm problem(int rank);
 
 }  // namespace warpsweep::conv

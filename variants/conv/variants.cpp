@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 
 #include "harness/catalog/plan_shapes.hpp"
 #include "variants/catalog.hpp"
@@ -19,14 +20,15 @@ template <class... More>
 Plan tiled_plan(const Request& request, const std::string& kernel, FilterIn place, Dim3 block, Dim3 tile,
                 const More&... template_arguments) {
   const Geometry geometry = geometry_of(request.problem);
-  const std::string convolution =
-      instance("conv::Convolution", request.layout.output.type, 2, geometry.filter, geometry.padding,
-               geometry.clamp ? "conv::Border::clamp" : "conv::Border::zero", geometry.flip);
+  const std::string convolution = instance(
+      "conv::Convolution", request.layout.output.type, geometry.rank, geometry.filter, geometry.padding,
+      geometry.clamp ? "conv::Border::clamp" : "conv::Border::zero", geometry.flip);
   Plan plan{.source = "conv/" + kernel + ".cuh", .tile = tile};
-  Launch launch{.kernel = instance("conv::" + kernel, convolution, block, template_arguments...),
-                .grid = cover(geometry.output, tile),
-                .block = block,
-                .arguments = {Pointer{"image"}, geometry.input, Pointer{"out"}, geometry.output}};
+  Launch launch{
+      .kernel = instance("conv::" + kernel, convolution, block, template_arguments...),
+      .grid = cover(geometry.output, tile),
+      .block = block,
+      .arguments = {Pointer{request.layout.inputs[0].name}, geometry.input, Pointer{"out"}, geometry.output}};
   if (place == FilterIn::global_memory) launch.arguments.emplace_back(Pointer{"filter"});
   if (place == FilterIn::argument) launch.arguments.emplace_back(ByValue{"filter"});
   if (place == FilterIn::constant_memory) upload_to_constant(plan, request.layout.inputs[1]);
@@ -44,8 +46,9 @@ Planner an_output_a_thread(const std::string& kernel, FilterIn place) {
 Plan coarsened_plan(const Request& request) {
   const Dim3 block = block_of(request.params);
   const Index coarsen = request.params.integer("coarsen");
-  return tiled_plan(request, "coarsened", FilterIn::constant_memory, block, {block.x, block.y * coarsen},
-                    coarsen);
+  Dim3 tile = block;
+  tile.*std::array{&Dim3::x, &Dim3::y, &Dim3::z}.at(geometry_of(request.problem).rank - 1) *= coarsen;
+  return tiled_plan(request, "coarsened", FilterIn::constant_memory, block, tile, coarsen);
 }
 
 Plan tuned_plan(const Request& request) {
@@ -81,15 +84,10 @@ Plan tuned_plan(const Request& request) {
   return plan;
 }
 
-}  // namespace
-}  // namespace conv
-
-Algorithm conv2d() {
-  using conv::an_output_a_thread;
-  using conv::FilterIn;
-  const std::vector<Param> blocks{{"block_x", {32, 16, 64}}, {"block_y", {8, 4, 16}}};
-
-  Algorithm algorithm = conv::problem_2d();
+/// The rungs that every rank has, which differ only in their sweeps.
+Algorithm ladder(int rank, const std::vector<Param>& blocks, const std::vector<Param>& coarsened_params) {
+  Algorithm algorithm = problem(rank);
+  algorithm.fastest = "coarsened";
   algorithm.add({.name = "naive",
                  .technique = Technique::naive,
                  .summary = "A thread an output, all from global memory.",
@@ -134,9 +132,33 @@ Algorithm conv2d() {
   algorithm.add({.name = "coarsened",
                  .technique = Technique::coarsened,
                  .builds_on = "shared_constant",
-                 .summary = "A column of outputs a thread.",
-                 .params = {{"block_x", {32, 64}}, {"block_y", {8, 4}}, {"coarsen", {4, 2, 8}}},
-                 .plan = conv::coarsened_plan});
+                 .summary = "A line of outputs a thread, along the outermost axis.",
+                 .params = coarsened_params,
+                 .plan = coarsened_plan});
+  return algorithm;
+}
+
+Variant cudnn_variant(const std::string& name) {
+  return vendor_variant(name, "cuDNN", "conv", "cudnnConvolutionForward, without TF32.");
+}
+
+}  // namespace
+}  // namespace conv
+
+Algorithm conv1d() {
+  // Odd runs keep a warp's shared loads in different banks.
+  Algorithm algorithm =
+      conv::ladder(1, {{"block", {256, 128, 512, 1024}}}, {{"block", {128, 256}}, {"coarsen", {7, 3, 15}}});
+  algorithm.add(
+      vendor_variant("vendor_npp", "NPP", "conv", "nppiFilterRowBorder, on the signal cut into rows."));
+  algorithm.add(conv::cudnn_variant("vendor_cudnn"));
+  return algorithm;
+}
+
+Algorithm conv2d() {
+  Algorithm algorithm = conv::ladder(2, {{"block_x", {32, 16, 64}}, {"block_y", {8, 4, 16}}},
+                                     {{"block_x", {32, 64}}, {"block_y", {8, 4}}, {"coarsen", {4, 2, 8}}});
+  algorithm.fastest = "tuned";
   algorithm.add(
       {.name = "tuned",
        .technique = Technique::tuned,
@@ -144,9 +166,16 @@ Algorithm conv2d() {
        .summary = "A patch of outputs in registers, fed by vectors from an asynchronously staged tile.",
        .params = {{"block_x", {32}}, {"block_y", {"auto"}}, {"coarsen", {"auto"}}},
        .plan = conv::tuned_plan});
-  algorithm.add(
-      vendor_variant("vendor_npp", "NPP", "conv2d", "nppiFilterBorder, or padding and nppiFilter."));
-  algorithm.add(vendor_variant("vendor_cudnn", "cuDNN", "conv2d", "cudnnConvolutionForward, without TF32."));
+  algorithm.add(vendor_variant("vendor_npp", "NPP", "conv", "nppiFilterBorder, or padding and nppiFilter."));
+  algorithm.add(conv::cudnn_variant("vendor_cudnn"));
+  return algorithm;
+}
+
+Algorithm conv3d() {
+  Algorithm algorithm =
+      conv::ladder(3, {{"block_x", {32}}, {"block_y", {4, 8}}, {"block_z", {2, 4}}},
+                   {{"block_x", {32}}, {"block_y", {8, 4}}, {"block_z", {1, 2}}, {"coarsen", {4, 8}}});
+  algorithm.add(conv::cudnn_variant("vendor"));
   return algorithm;
 }
 

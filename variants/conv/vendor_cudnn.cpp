@@ -1,6 +1,8 @@
+#include <algorithm>
 #include <array>
 #include <climits>
 #include <span>
+#include <vector>
 
 #include "variants/conv/geometry.hpp"
 #include "variants/vendor/cudnn.hpp"
@@ -9,7 +11,7 @@ namespace warpsweep::conv {
 namespace {
 
 struct Descriptors {
-  cudnn::Owned<cudnnTensorStruct> image{cudnnCreateTensorDescriptor, cudnnDestroyTensorDescriptor};
+  cudnn::Owned<cudnnTensorStruct> input{cudnnCreateTensorDescriptor, cudnnDestroyTensorDescriptor};
   cudnn::Owned<cudnnTensorStruct> out{cudnnCreateTensorDescriptor, cudnnDestroyTensorDescriptor};
   cudnn::Owned<cudnnFilterStruct> filter{cudnnCreateFilterDescriptor, cudnnDestroyFilterDescriptor};
   cudnn::Owned<cudnnConvolutionStruct> convolution{cudnnCreateConvolutionDescriptor,
@@ -17,18 +19,29 @@ struct Descriptors {
 };
 
 Descriptors describe(const Geometry& geometry, cudnnDataType_t type) {
-  const auto narrow = [](Index side) { return static_cast<int>(side); };
+  // cuDNN has two or three spatial axes, so a signal is an image of one row.
+  const int axes = std::max(geometry.rank, 2);
+  const auto spatial = [&](Dim3 shape) {
+    const std::array sides{static_cast<int>(shape.z), static_cast<int>(shape.y), static_cast<int>(shape.x)};
+    return std::vector<int>(sides.end() - axes, sides.end());
+  };
+  const auto with_one_channel = [&](Dim3 shape) {
+    std::vector<int> sides = spatial(shape);
+    sides.insert(sides.begin(), {1, 1});
+    return sides;
+  };
   const auto set_tensor = [&](cudnnTensorDescriptor_t tensor, Dim3 shape) {
-    cudnn::check(
-        cudnnSetTensor4dDescriptor(tensor, CUDNN_TENSOR_NCHW, type, 1, 1, narrow(shape.y), narrow(shape.x)));
+    cudnn::check(cudnnSetTensorNdDescriptorEx(tensor, CUDNN_TENSOR_NCHW, type, axes + 2,
+                                              with_one_channel(shape).data()));
   };
   Descriptors descriptors;
-  set_tensor(descriptors.image, geometry.input);
+  set_tensor(descriptors.input, geometry.input);
   set_tensor(descriptors.out, geometry.output);
-  cudnn::check(cudnnSetFilter4dDescriptor(descriptors.filter, type, CUDNN_TENSOR_NCHW, 1, 1,
-                                          narrow(geometry.filter.y), narrow(geometry.filter.x)));
-  cudnn::check(cudnnSetConvolution2dDescriptor(
-      descriptors.convolution, narrow(geometry.padding.y), narrow(geometry.padding.x), 1, 1, 1, 1,
+  cudnn::check(cudnnSetFilterNdDescriptor(descriptors.filter, type, CUDNN_TENSOR_NCHW, axes + 2,
+                                          with_one_channel(geometry.filter).data()));
+  const std::array ones{1, 1, 1};
+  cudnn::check(cudnnSetConvolutionNdDescriptor(
+      descriptors.convolution, axes, spatial(geometry.padding).data(), ones.data(), ones.data(),
       geometry.flip ? CUDNN_CONVOLUTION : CUDNN_CROSS_CORRELATION, type));
   cudnn::check(cudnnSetConvolutionMathType(descriptors.convolution, CUDNN_FMA_MATH));
   return descriptors;
@@ -40,7 +53,7 @@ cudnnConvolutionFwdAlgoPerf_t fastest_direct(cudnnHandle_t handle, const Descrip
   std::array<cudnnConvolutionFwdAlgoPerf_t, CUDNN_CONVOLUTION_FWD_ALGO_COUNT> ranking{};
   int found = 0;
   cudnn::check(cudnnFindConvolutionForwardAlgorithm(
-      handle, descriptors.image, descriptors.filter, descriptors.convolution, descriptors.out,
+      handle, descriptors.input, descriptors.filter, descriptors.convolution, descriptors.out,
       static_cast<int>(ranking.size()), &found, ranking.data()));
   for (const auto& candidate : std::span(ranking).first(found)) {
     if (candidate.status == CUDNN_STATUS_SUCCESS && candidate.algo <= CUDNN_CONVOLUTION_FWD_ALGO_DIRECT) {
@@ -64,11 +77,11 @@ void plan_convolution(const VendorContext& context, VendorCall& call, cudnnDataT
   const Descriptors descriptors = describe(geometry, type);
   const cudnnConvolutionFwdAlgoPerf_t best = fastest_direct(handle, descriptors);
   void* workspace = context.allocate(static_cast<Index>(best.memory));
-  call.run = [=, image = context.buffer("image"), filter = context.buffer("filter"),
+  call.run = [=, input = context.buffer(names_of(geometry.rank).input), filter = context.buffer("filter"),
               out = context.buffer("out")] {
     const T one = 1;
     const T zero = 0;
-    cudnn::check(cudnnConvolutionForward(handle, &one, descriptors.image, image, descriptors.filter, filter,
+    cudnn::check(cudnnConvolutionForward(handle, &one, descriptors.input, input, descriptors.filter, filter,
                                          descriptors.convolution, best.algo, workspace, best.memory, &zero,
                                          descriptors.out, out));
   };
@@ -77,7 +90,7 @@ void plan_convolution(const VendorContext& context, VendorCall& call, cudnnDataT
 }  // namespace
 }  // namespace warpsweep::conv
 
-WARPSWEEP_VENDOR_FUNCTION(conv2d) {
+WARPSWEEP_VENDOR_FUNCTION(conv) {
   if (context.problem.text("dtype") == "f32") {
     warpsweep::conv::plan_convolution<float>(context, call, CUDNN_DATA_FLOAT);
   } else {

@@ -15,8 +15,11 @@ struct Image {
   NppiSize size;
   int row_bytes;
 
-  Image(void* data, Dim3 shape)
-      : pixels(static_cast<T*>(data)), size(npp::size_of<T>(shape)), row_bytes(size.width * int{sizeof(T)}) {}
+  Image(void* data, Dim3 shape) : Image(data, shape, shape.x) {}
+  Image(void* data, Dim3 shape, Index pitch)
+      : pixels(static_cast<T*>(data)),
+        size(npp::size_of<T>(shape)),
+        row_bytes(static_cast<int>(pitch * sizeof(T))) {}
 };
 
 /// NPP convolves, so a correlation needs its filter uploaded in reverse.
@@ -58,47 +61,118 @@ void pad(const Image<T>& from, const Image<T>& to, const Geometry& geometry, con
   }
 }
 
+/// A part of the problem that is a convolution in itself, and takes one call of NPP's filter.
+struct Piece {
+  Geometry geometry;
+  Index input_offset = 0;
+  Index out_offset = 0;
+  /// The elements from one row to the next in both arrays, or 0 where rows follow each other.
+  Index pitch = 0;
+};
+
+/// NPP's blocks span several rows, so a single long row would leave most threads idle. A signal is cut into
+/// rows instead, which leaves its two ends and the windows that cross from one row into the next.
+template <class T>
+std::vector<Piece> cut_into_rows(const Geometry& signal) {
+  constexpr Index alignment = 128;
+  const Index overlap = signal.filter.x - 1;
+  const Index padding = signal.padding.x;
+  const Index pitch = ceil_div(std::max<Index>(8192, 2 * overlap), alignment) * alignment;
+  const Index begin = ceil_div(padding, alignment) * alignment;
+  const Index rows = (signal.input.x - overlap - (begin - padding)) / pitch;
+  skip_unless(std::max(signal.input.x, signal.output.x) <= INT_MAX / Index{sizeof(T)},
+              "NPP addresses images of under 2 GiB");
+  if (rows < 2) return {{signal}};
+  const Index end = begin + rows * pitch;
+
+  std::vector<Piece> pieces;
+  const auto add = [&](Index first, Dim3 outputs) {
+    if (outputs.x == 0) return;
+    const Index input_first = std::max<Index>(first - padding, 0);
+    const Index input_end = std::min(first - padding + outputs.x + overlap, signal.input.x);
+    Geometry geometry = signal;
+    geometry.input = {input_end - input_first, outputs.y};
+    geometry.padding.x = input_first - (first - padding);
+    geometry.output = outputs;
+    pieces.push_back({geometry, input_first, first, outputs.y > 1 ? pitch : 0});
+  };
+  add(0, {begin});
+  add(begin, {pitch - overlap, rows});
+  add(begin + pitch - overlap, {overlap, rows});
+  add(end, {signal.output.x - end});
+  return pieces;
+}
+
+/// Filters the region of `source` from `offset` into `out`.
+template <class T>
+void filter(const Image<T>& source, NppiPoint offset, const Image<T>& out, const T* weights, NppiSize taps,
+            int rank, const NppStreamContext& stream) {
+  // NPP counts the anchor from the filter's far corner. Its fastest kernels want it central.
+  const NppiPoint anchor{(taps.width - 1) / 2, (taps.height - 1) / 2};
+  const T* first = source.pixels + Index{offset.y} * (source.row_bytes / int{sizeof(T)}) + offset.x;
+  // Floats go through the Border calls even where they need no border: at 3x3 and 5x5, nppiFilter replicates
+  // the edge of the region instead of reading the pixels around it.
+  if constexpr (std::is_same_v<T, float>) {
+    npp::check(rank == 1 ? nppiFilterRowBorder_32f_C1R_Ctx(first, source.row_bytes, source.size, offset,
+                                                           out.pixels, out.row_bytes, out.size, weights,
+                                                           taps.width, anchor.x, NPP_BORDER_REPLICATE, stream)
+                         : nppiFilterBorder_32f_C1R_Ctx(first, source.row_bytes, source.size, offset,
+                                                        out.pixels, out.row_bytes, out.size, weights, taps,
+                                                        anchor, NPP_BORDER_REPLICATE, stream));
+  } else {
+    npp::check(rank == 1 ? nppiFilterRow_64f_C1R_Ctx(first, source.row_bytes, out.pixels, out.row_bytes,
+                                                     out.size, weights, taps.width, anchor.x, stream)
+                         : nppiFilter_64f_C1R_Ctx(first, source.row_bytes, out.pixels, out.row_bytes,
+                                                  out.size, weights, taps, anchor, stream));
+  }
+}
+
+template <class T>
+std::function<void()> plan_piece(const VendorContext& context, const Piece& piece, const T* weights,
+                                 const NppStreamContext& stream) {
+  const Geometry geometry = piece.geometry;
+  const auto part_of = [&](const std::string& name, Index offset, Dim3 shape) {
+    return Image<T>(static_cast<T*>(context.buffer(name)) + offset, shape, std::max(piece.pitch, shape.x));
+  };
+  const Image<T> image = part_of(names_of(geometry.rank).input, piece.input_offset, geometry.input);
+  const Image<T> out = part_of("out", piece.out_offset, geometry.output);
+  const NppiSize taps = npp::size_of<T>(geometry.filter);
+
+  // Replicating is the only border that NPP's filters know, and only for floats. Any other is written out.
+  const bool replicated =
+      std::is_same_v<T, float> && geometry.clamp && context.problem.text("mode") == "same";
+  const Dim3 whole{geometry.output.x + geometry.filter.x - 1, geometry.output.y + geometry.filter.y - 1};
+  const bool padded = !replicated && whole.count() > geometry.input.count();
+  const Image<T> source =
+      padded ? Image<T>(context.allocate(whole.count() * Index{sizeof(T)}), whole) : image;
+  const Dim3 missing = replicated ? geometry.padding : Dim3{0, 0};
+  const NppiPoint offset{taps.width / 2 - static_cast<int>(missing.x),
+                         taps.height / 2 - static_cast<int>(missing.y)};
+  return [=] {
+    if (padded) pad(image, source, geometry, stream);
+    filter(source, offset, out, weights, taps, geometry.rank, stream);
+  };
+}
+
 template <class T>
 void plan_filter(const VendorContext& context, VendorCall& call) {
   const Geometry geometry = geometry_of(context.problem);
   const NppStreamContext stream = npp::stream_context(context.stream);
-  const Image<T> image(context.buffer("image"), geometry.input);
-  const Image<T> out(context.buffer("out"), geometry.output);
-  const NppiSize taps = npp::size_of<T>(geometry.filter);
   const T* weights = weights_for_npp<T>(context, geometry, call);
-  const std::string& mode = context.problem.text("mode");
-
-  // Replicating is the only border that NPP's filters know, and only for floats. Any other is written out.
-  constexpr bool has_border = std::is_same_v<T, float>;
-  const bool replicated = has_border && geometry.clamp && mode == "same";
-  const bool padded = !replicated && mode != "valid";
-  const Dim3 whole{geometry.output.x + geometry.filter.x - 1, geometry.output.y + geometry.filter.y - 1};
-  const Image<T> source =
-      padded ? Image<T>(context.allocate(whole.count() * Index{sizeof(T)}), whole) : image;
-
-  // NPP counts the anchor from the filter's far corner. Its fastest kernels want it central.
-  const NppiPoint anchor{(taps.width - 1) / 2, (taps.height - 1) / 2};
-  const NppiPoint offset = replicated ? NppiPoint{0, 0} : NppiPoint{taps.width / 2, taps.height / 2};
-  const T* first = source.pixels + Index{offset.y} * source.size.width + offset.x;
-  // Floats go through nppiFilterBorder even where they need no border: at 3x3 and 5x5, nppiFilter replicates
-  // the edge of the region instead of reading the pixels around it.
-  call.run = [=] {
-    if (padded) pad(image, source, geometry, stream);
-    if constexpr (has_border) {
-      npp::check(nppiFilterBorder_32f_C1R_Ctx(first, source.row_bytes, source.size, offset, out.pixels,
-                                              out.row_bytes, out.size, weights, taps, anchor,
-                                              NPP_BORDER_REPLICATE, stream));
-    } else {
-      npp::check(nppiFilter_64f_C1R_Ctx(first, source.row_bytes, out.pixels, out.row_bytes, out.size, weights,
-                                        taps, anchor, stream));
-    }
+  const std::vector<Piece> pieces =
+      geometry.rank == 1 ? cut_into_rows<T>(geometry) : std::vector{Piece{geometry}};
+  std::vector<std::function<void()>> steps(pieces.size());
+  std::ranges::transform(pieces, steps.begin(),
+                         [&](const Piece& piece) { return plan_piece(context, piece, weights, stream); });
+  call.run = [steps] {
+    for (const auto& step : steps) step();
   };
 }
 
 }  // namespace
 }  // namespace warpsweep::conv
 
-WARPSWEEP_VENDOR_FUNCTION(conv2d) {
+WARPSWEEP_VENDOR_FUNCTION(conv) {
   if (context.problem.text("dtype") == "f32") {
     warpsweep::conv::plan_filter<float>(context, call);
   } else {

@@ -1,0 +1,55 @@
+"""The reference of matmul against NumPy, and the plans that `check` is too small for."""
+
+import numpy as np
+import pytest
+
+from programs import run_points, trials, warpsweep
+
+
+def operands(trial, b_layout):
+    """A column-major b is dumped as it is stored."""
+    b = trial["b"]
+    return trial["a"], b if b_layout == "row" else b.reshape(b.shape[::-1]).T
+
+
+@pytest.mark.parametrize("b_layout", ["row", "column"])
+@pytest.mark.parametrize("data", ["signed", "positive", "wide"])
+@pytest.mark.parametrize(("m", "n", "k"), [(1, 1, 1), (5, 1, 9), (1, 6, 3), (13, 17, 70)])
+def test_the_reference_and_its_bound_equal_numpy(m, n, k, b_layout, data):
+    timed, *exact = trials("matmul", m=m, n=n, k=k, b_layout=b_layout, data=data)
+    a, b = operands(timed, b_layout)
+    magnitudes = abs(a) @ abs(b)
+    assert np.all(abs(timed["out"] - a @ b) <= 6e-8 * abs(a @ b) + 1e-14 * magnitudes)
+    np.testing.assert_allclose(timed["tolerance"], 8 * np.sqrt(k) * 2.0**-24 * magnitudes, rtol=1e-5)
+    for trial in exact:
+        np.testing.assert_array_equal(trial["out"], np.matmul(*operands(trial, b_layout)))
+
+
+@pytest.mark.parametrize("b_layout", ["row", "column"])
+def test_each_input_in_turn_passes_16_bits_through_one_term(b_layout):
+    left, right = trials("matmul", m=7, n=9, k=11, b_layout=b_layout)[2:]
+    for trial, dense in ((left, "a"), (right, "b")):
+        a, b = operands(trial, b_layout)
+        assert np.all((a != 0).astype(int) @ (b != 0) == 1)
+        for values in (trial[dense], trial["out"]):
+            assert np.all((values % 2 == 1) & (abs(values) > 2**15))
+
+
+@pytest.mark.parametrize("name", ["a", "b"])
+def test_data_is_positive_or_wide_as_asked(name):
+    positive, wide = (trials("matmul", m=40, n=40, k=40, data=data)[0][name] for data in ("positive", "wide"))
+    assert 0 <= positive.min() < positive.max() <= 1
+    assert wide.min() < -(2.0**38)
+    assert 2.0**38 < wide.max() <= 2.0**40
+    assert abs(wide).min() < 2.0**-40
+
+
+def test_a_positive_sum_too_long_for_floats_is_refused():
+    done = warpsweep("run", "matmul", "m=1", "n=1", "k=2^21", "data=positive", status=2)
+    assert "data=positive needs k of at most" in done.stderr
+
+
+def test_a_row_longer_than_constant_memory_comes_in_pieces(backend):
+    words = ("m=2", "n=3", "k=16411", "b_layout=row,column", "variants=constant", "block=32")
+    points = run_points("matmul", *words, "--backend", backend)
+    assert [point["status"] for point in points] == ["ok", "ok"]
