@@ -12,6 +12,10 @@ target_link_libraries(warpsweep_harness
   PUBLIC warpsweep_common fmt::fmt nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX
   PRIVATE CLI11::CLI11 PNG::PNG JPEG::JPEG Threads::Threads ${CMAKE_DL_LIBS})
 
+# Kernels that the cpu backend loads call back into the program.
+target_link_options(warpsweep_harness INTERFACE
+  LINKER:--export-dynamic-symbol=warpsweep_cpu_* LINKER:--export-dynamic-symbol=__tsan_*)
+
 file(RELATIVE_PATH root_from_program ${PROJECT_BINARY_DIR} ${PROJECT_SOURCE_DIR})
 target_compile_definitions(warpsweep_harness PRIVATE
   WARPSWEEP_ROOT_FROM_PROGRAM="${root_from_program}" WARPSWEEP_HOST_COMPILER="${CMAKE_CXX_COMPILER}")

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "harness/backend/binder.hpp"
 #include "harness/backend/compiler.hpp"
 #include "harness/catalog/algorithm.hpp"
 #include "harness/catalog/vendor.hpp"
@@ -36,8 +37,10 @@ class Module {
 
   virtual std::vector<int> parameter_codes(std::size_t kernel) const = 0;
   virtual std::span<std::byte> symbol(std::size_t index) const = 0;
-  /// Throws Skip if the compiled kernel cannot launch like this.
-  virtual Launcher launcher(std::size_t kernel, const Launch& launch) const = 0;
+  /// `buffers` are those that the launch may touch. Throws Skip if the compiled kernel cannot launch like
+  /// this.
+  virtual Launcher launcher(std::size_t kernel, const Launch& launch,
+                            const std::vector<PlacedBuffer>& buffers) const = 0;
   /// Known only on a GPU.
   virtual std::optional<Resources> resources(std::size_t kernel, const Launch& launch) const = 0;
 };

@@ -67,7 +67,11 @@ Executable::Action Executable::action(const Launch& launch) {
     bound->pointers.clear();
     for (auto& bytes : bound->arguments) bound->pointers.push_back(bytes.data());
   });
-  return [bound, launcher = module_->launcher(kernel, launch)] { launcher(bound->pointers.data()); };
+  std::vector<PlacedBuffer> buffers;
+  for (const Argument& argument : launch.arguments) {
+    if (const auto* pointer = std::get_if<Pointer>(&argument)) buffers.push_back(find_(pointer->buffer));
+  }
+  return [bound, launcher = module_->launcher(kernel, launch, buffers)] { launcher(bound->pointers.data()); };
 }
 
 Executable::Action Executable::action(const Fill& fill) {

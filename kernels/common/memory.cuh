@@ -39,7 +39,7 @@ __device__ __forceinline__ T& dynamic_shared() {
   extern __shared__ int4 dynamic_shared_memory[];
   return *reinterpret_cast<T*>(dynamic_shared_memory);
 #else
-  return *static_cast<T*>(warpsweep_cpu::thread().dynamic_shared);
+  return *static_cast<T*>(warpsweep_cpu_dynamic_shared());
 #endif
 }
 

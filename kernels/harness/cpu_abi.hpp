@@ -7,28 +7,11 @@ struct Triple {
   unsigned x, y, z;
 };
 
-/// The CUDA thread that is running.
-struct Thread {
-  Triple thread_index, block_index, block_size, grid_size;
-  void* dynamic_shared;
-};
-
 struct Exchanged {
   /// What the source lane offered.
   unsigned long long value;
   /// The lanes that offered something other than zero.
   unsigned ballot;
-};
-
-/// The backend's services.
-struct Runtime {
-  const Thread* (*thread)();
-  /// Waits for the whole block, and returns the number of threads whose `vote` is set.
-  int (*barrier)(bool vote);
-  /// Waits for the lanes in `mask`, which all offer a value.
-  Exchanged (*exchange)(unsigned mask, unsigned long long value, int source_lane);
-  /// Lets the block's other threads run.
-  void (*yield)();
 };
 
 struct KernelEntry {
@@ -44,9 +27,31 @@ struct SymbolEntry {
 
 /// What a compiled file exports as `warpsweep_module`, in the order in which the harness named them.
 struct ModuleEntry {
-  const Runtime** runtime;
   const KernelEntry* kernels;
   const SymbolEntry* symbols;
 };
 
 }  // namespace warpsweep_cpu
+
+// The backend's services to the CUDA thread that is running.
+extern "C" {
+warpsweep_cpu::Triple warpsweep_cpu_thread_index();
+warpsweep_cpu::Triple warpsweep_cpu_block_index();
+warpsweep_cpu::Triple warpsweep_cpu_block_size();
+warpsweep_cpu::Triple warpsweep_cpu_grid_size();
+int warpsweep_cpu_lane();
+void* warpsweep_cpu_dynamic_shared();
+
+/// Waits for the whole block, and returns the number of threads whose `vote` is set.
+int warpsweep_cpu_barrier(bool vote);
+/// Waits for the lanes in `mask`, which all offer a value.
+warpsweep_cpu::Exchanged warpsweep_cpu_exchange(unsigned mask, unsigned long long value, int source_lane);
+/// Waits for the lanes in `mask`, and orders their memory accesses.
+void warpsweep_cpu_sync_warp(unsigned mask);
+/// Lets the block's other threads run.
+void warpsweep_cpu_yield();
+
+/// Checked accesses that the compiler does not report by itself.
+void warpsweep_cpu_note_atomic(void* address, unsigned long bytes);
+void* warpsweep_cpu_copy(void* to, const void* from, unsigned long bytes);
+}

@@ -2,7 +2,6 @@
 #pragma once
 
 using size_t = decltype(sizeof 0);
-extern "C" void* memcpy(void* to, const void* from, size_t bytes) noexcept;
 
 #define WARPSWEEP_VECTORS(name, T)                                                   \
   struct alignas(2 * sizeof(T)) name##2 { T x, y; };                                 \

@@ -14,35 +14,34 @@
 #define __launch_bounds__(...)
 #define __forceinline__ inline
 #define __align__(bytes) __attribute__((aligned(bytes)))
-// A host thread runs one block at a time, so what is local to it is shared by that block.
-#define __shared__ thread_local
+// A host thread runs one block at a time, so what is local to it is shared by that block. The alignment is
+// above any array's size, so an overrun lands in a gap.
+#define __shared__ thread_local __align__(65536)
 
-#define threadIdx (::warpsweep_cpu::thread().thread_index)
-#define blockIdx (::warpsweep_cpu::thread().block_index)
-#define blockDim (::warpsweep_cpu::thread().block_size)
-#define gridDim (::warpsweep_cpu::thread().grid_size)
+#define threadIdx (warpsweep_cpu_thread_index())
+#define blockIdx (warpsweep_cpu_block_index())
+#define blockDim (warpsweep_cpu_block_size())
+#define gridDim (warpsweep_cpu_grid_size())
+
+// Inlined, so that a diagnosis can tell the places where a kernel calls it apart.
+#define WARPSWEEP_IN_PLACE __attribute__((always_inline)) inline
+#define WARPSWEEP_UNCHECKED __attribute__((no_sanitize("thread")))
 
 namespace warpsweep_cpu {
-
-inline const Runtime* runtime = nullptr;
-
-inline const Thread& thread() { return *runtime->thread(); }
-
-inline int lane() { return int(((threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x) % 32); }
 
 /// Lanes shuffle within groups of `width`. One whose source lies outside its group keeps its value.
 template <class T>
 T shuffle(unsigned mask, T value, int source, int width) {
   unsigned long long bits = 0;
   __builtin_memcpy(&bits, &value, sizeof value);
-  const bool in_group = source >= 0 && source / width == lane() / width;
-  bits = runtime->exchange(mask, bits, in_group ? source : lane()).value;
+  const bool in_group = source >= 0 && source / width == warpsweep_cpu_lane() / width;
+  bits = warpsweep_cpu_exchange(mask, bits, in_group ? source : warpsweep_cpu_lane()).value;
   __builtin_memcpy(&value, &bits, sizeof value);
   return value;
 }
 
 template <class T, class Update>
-T atomically(T* address, Update update) {
+WARPSWEEP_UNCHECKED T atomically(T* address, Update update) {
   T seen;
   __atomic_load(address, &seen, __ATOMIC_RELAXED);
   for (;;) {
@@ -54,56 +53,64 @@ T atomically(T* address, Update update) {
 }
 
 template <auto kernel, class... Parameters>
-KernelEntry entry_for(void (*)(Parameters...)) {
+WARPSWEEP_UNCHECKED KernelEntry entry_for(void (*)(Parameters...)) {
   static constexpr int codes[] = {warpsweep_abi::Code<Parameters>::value..., -1};
   // Braces, unlike a call's parentheses, take the arguments strictly from left to right.
   struct Call {
-    explicit Call(const Parameters&... arguments) { kernel(arguments...); }
+    WARPSWEEP_UNCHECKED explicit Call(const Parameters&... arguments) { kernel(arguments...); }
   };
-  return {[]([[maybe_unused]] void** next) { Call{*static_cast<Parameters*>(*next++)...}; }, codes};
+  return {[]([[maybe_unused]] void** next)
+              WARPSWEEP_UNCHECKED { Call{*static_cast<Parameters*>(*next++)...}; },
+          codes};
 }
 
 }  // namespace warpsweep_cpu
 
+inline void* memcpy(void* to, const void* from, size_t bytes) { return warpsweep_cpu_copy(to, from, bytes); }
+
+inline void __trap() { __builtin_trap(); }
 inline long long clock64() { return 0; }
 
-inline void __syncthreads() { warpsweep_cpu::runtime->barrier(false); }
-inline int __syncthreads_count(int vote) { return warpsweep_cpu::runtime->barrier(vote != 0); }
-inline int __syncthreads_or(int vote) { return __syncthreads_count(vote) != 0 ? 1 : 0; }
-inline int __syncthreads_and(int vote) { return __syncthreads_count(vote == 0 ? 1 : 0) == 0 ? 1 : 0; }
-inline void __threadfence() { __atomic_thread_fence(__ATOMIC_SEQ_CST); }
-inline void __nanosleep(unsigned) { warpsweep_cpu::runtime->yield(); }
+WARPSWEEP_IN_PLACE void __syncthreads() { warpsweep_cpu_barrier(false); }
+WARPSWEEP_IN_PLACE int __syncthreads_count(int vote) { return warpsweep_cpu_barrier(vote != 0); }
+WARPSWEEP_IN_PLACE int __syncthreads_or(int vote) { return __syncthreads_count(vote) != 0 ? 1 : 0; }
+WARPSWEEP_IN_PLACE int __syncthreads_and(int vote) {
+  return __syncthreads_count(vote == 0 ? 1 : 0) == 0 ? 1 : 0;
+}
+WARPSWEEP_UNCHECKED inline void __threadfence() { __atomic_thread_fence(__ATOMIC_SEQ_CST); }
+inline void __nanosleep(unsigned) { warpsweep_cpu_yield(); }
 
 inline unsigned __ballot_sync(unsigned mask, int vote) {
-  return warpsweep_cpu::runtime->exchange(mask, vote != 0 ? 1 : 0, warpsweep_cpu::lane()).ballot;
+  return warpsweep_cpu_exchange(mask, vote != 0 ? 1 : 0, warpsweep_cpu_lane()).ballot;
 }
 inline int __any_sync(unsigned mask, int vote) { return __ballot_sync(mask, vote) != 0 ? 1 : 0; }
 inline int __all_sync(unsigned mask, int vote) { return __ballot_sync(mask, vote == 0 ? 1 : 0) == 0 ? 1 : 0; }
-inline void __syncwarp(unsigned mask = 0xffffffff) { __ballot_sync(mask, 0); }
+inline void __syncwarp(unsigned mask = 0xffffffff) { warpsweep_cpu_sync_warp(mask); }
 
 template <class T>
 T __shfl_sync(unsigned mask, T value, int source, int width = 32) {
-  return warpsweep_cpu::shuffle(mask, value, warpsweep_cpu::lane() / width * width + (source & (width - 1)),
+  return warpsweep_cpu::shuffle(mask, value, warpsweep_cpu_lane() / width * width + (source & (width - 1)),
                                 width);
 }
 template <class T>
 T __shfl_up_sync(unsigned mask, T value, unsigned distance, int width = 32) {
-  return warpsweep_cpu::shuffle(mask, value, warpsweep_cpu::lane() - int(distance), width);
+  return warpsweep_cpu::shuffle(mask, value, warpsweep_cpu_lane() - int(distance), width);
 }
 template <class T>
 T __shfl_down_sync(unsigned mask, T value, unsigned distance, int width = 32) {
-  return warpsweep_cpu::shuffle(mask, value, warpsweep_cpu::lane() + int(distance), width);
+  return warpsweep_cpu::shuffle(mask, value, warpsweep_cpu_lane() + int(distance), width);
 }
 /// Unlike the others, this may also read from an earlier group.
 template <class T>
 T __shfl_xor_sync(unsigned mask, T value, int flipped_bits, int width = 32) {
-  const int source = warpsweep_cpu::lane() ^ flipped_bits;
-  return warpsweep_cpu::shuffle(mask, value, source, source < warpsweep_cpu::lane() ? 32 : width);
+  const int source = warpsweep_cpu_lane() ^ flipped_bits;
+  return warpsweep_cpu::shuffle(mask, value, source, source < warpsweep_cpu_lane() ? 32 : width);
 }
 
 #define WARPSWEEP_ATOMIC(name, expression)                                                            \
   template <class T, class Operand>                                                                   \
-  T name(T* address, Operand operand) {                                                               \
+  WARPSWEEP_IN_PLACE T name(T* address, Operand operand) {                                            \
+    warpsweep_cpu_note_atomic(address, sizeof(T));                                                    \
     const T value = T(operand);                                                                       \
     return warpsweep_cpu::atomically(address, [=]([[maybe_unused]] T old) { return T(expression); }); \
   }
@@ -119,6 +126,7 @@ WARPSWEEP_ATOMIC(atomicInc, old >= value ? 0 : old + 1)
 #undef WARPSWEEP_ATOMIC
 
 template <class T, class Wanted, class Operand>
-T atomicCAS(T* address, Wanted wanted, Operand operand) {
+WARPSWEEP_IN_PLACE T atomicCAS(T* address, Wanted wanted, Operand operand) {
+  warpsweep_cpu_note_atomic(address, sizeof(T));
   return warpsweep_cpu::atomically(address, [=](T old) { return old == T(wanted) ? T(operand) : old; });
 }

@@ -32,7 +32,8 @@ void check_builtins(Backend& backend) {
   backend.fill(memory.get(), 0, bytes + 4);
   std::array<std::byte*, 2> pointers{memory.get(), memory.get() + bytes};
   std::array<void*, 2> arguments{static_cast<void*>(pointers.data()), static_cast<void*>(&pointers[1])};
-  module->launcher(0, {"", {}, {16, builtin_threads / 16}, {}})(arguments.data());
+  module->launcher(0, {"", {}, {16, builtin_threads / 16}, {}},
+                   {{{"all", DType::u8, {bytes + 4}}, memory.get()}})(arguments.data());
   backend.download(got.data(), memory.get(), bytes);
   EXPECT_EQ(got, expected_builtins());
 }

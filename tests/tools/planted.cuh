@@ -1,9 +1,8 @@
 // Kernels with one planted fault each, for the tests of validation and of the supervisor.
 #pragma once
 
-#include "common/warp.cuh"
 #include "conv/convolution.cuh"
-#include "scan/hierarchy.cuh"
+#include "hazards.cuh"
 
 namespace planted {
 
@@ -26,8 +25,8 @@ enum class Fault {
   output_accumulated,
   shared_never_written,
   crash,
+  wild_write,
   endless,
-  slow,
 };
 
 __device__ int launches_so_far = 0;
@@ -78,19 +77,12 @@ __global__ void convolve(float* input, Shape input_shape, float* out, Shape out_
   *result = sum;
 
   if (!is_last) return;
-  if (fault == Fault::write_past_end) result[1] = *beyond;
+  if (fault == Fault::write_past_end) result[1] = __uint_as_float(0xffffffff);
   if (fault == Fault::write_before_start) out[-2] = sum;
   if (fault == Fault::input_changed) input[input_shape.x * input_shape.y - 1] = 0.5F;
-  if (fault == Fault::crash) out[Index(1) << 44] = sum;
+  if (fault == Fault::crash) __trap();
+  if (fault == Fault::wild_write) out[Index(1) << 44] = sum;
   while (fault == Fault::endless && *static_cast<volatile float*>(result) == sum) continue;
-  for (int i = 0; fault == Fault::slow && i < 20'000'000; ++i) *static_cast<volatile float*>(result) = sum;
-}
-
-/// Only the first lane enters the shuffle, and the others wait at the barrier.
-template <class = void>
-__global__ void deadlock(float* out) {
-  if (threadIdx.x == 0) *out = warp_sum(1.0F);
-  __syncthreads();
 }
 
 template <int count>

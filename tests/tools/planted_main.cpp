@@ -49,7 +49,7 @@ void plant_convolutions(Algorithm& conv2d) {
                                   "shared_never_written",
                                   "crash",
                                   "endless",
-                                  "slow",
+                                  "wild_write",
                                   "does_not_compile"}) {
     plant(conv2d, fault, [=](Plan& plan, Launch& launch) {
       launch.kernel.replace(launch.kernel.find("none"), 4, fault);
@@ -58,11 +58,21 @@ void plant_convolutions(Algorithm& conv2d) {
   }
   plant(conv2d, "argument_missing", [](Plan&, Launch& launch) { launch.arguments.pop_back(); });
   plant(conv2d, "argument_mistyped", [](Plan&, Launch& launch) { launch.arguments[2] = 7; });
-  plant(conv2d, "deadlock",
-        [](Plan&, Launch& launch) { launch = {"planted::deadlock<void>", {}, {32}, {Pointer{"out"}}}; });
   plant(conv2d, "too_much_shared", [](Plan&, Launch& launch) {
     launch = {"planted::too_much_shared<13000>", {}, {32}, {Pointer{"out"}}};
   });
+}
+
+/// Each runs a kernel of hazards.cuh after naive, whose output stays right.
+void plant_hazards(Algorithm& conv2d) {
+  for (const std::string hazard :
+       {"safe", "global_read", "shared_write", "shared_underrun", "dynamic_shared_read", "read_after_write",
+        "write_after_read", "write_after_write", "atomic_then_read", "warp_synchronous", "half_warp_synced",
+        "unwritten", "early_exit", "two_barriers", "partial_shuffle"}) {
+    plant(conv2d, hazard, [=](Plan& plan, Launch&) {
+      plan.steps.emplace_back(Launch{"planted::" + hazard + "<void>", {3}, {64}, {Pointer{"filter"}}, 256});
+    });
+  }
 }
 
 void plant_scans(Algorithm& scan) {
@@ -91,6 +101,7 @@ void plant_scans(Algorithm& scan) {
 int main(int argc, char** argv) {
   warpsweep::Catalog catalog = warpsweep::builtin_catalog();
   warpsweep::plant_convolutions(*warpsweep::find_named(catalog, "conv2d"));
+  warpsweep::plant_hazards(*warpsweep::find_named(catalog, "conv2d"));
   warpsweep::plant_scans(*warpsweep::find_named(catalog, "scan"));
   return warpsweep::main(argc, argv, catalog);
 }

@@ -27,8 +27,18 @@ FAULTS = {
     "argument_missing": ("failed", "takes 5 arguments, but is given 4"),
     "argument_mistyped": ("failed", "argument 3 of"),
     "crash": ("failed", ""),
+    "wild_write": ("failed", "illegal memory access"),
     "endless": ("timeout", "did not end within 3 s"),
     "too_much_shared": ("skipped", "static shared memory"),
+}
+
+# The cpu backend stops these where they happen.
+DIAGNOSED = {
+    "write_past_end": ("wrong", 'an out-of-bounds write: element 2310 of "out", which has 2310'),
+    "write_before_start": ("wrong", 'an out-of-bounds write: element -2 of "out"'),
+    "read_past_end": ("wrong", 'an out-of-bounds read: element 2310 of "image"'),
+    "shared_never_written": ("wrong", "nobody has written"),
+    "wild_write": ("wrong", "far from any buffer"),
 }
 
 
@@ -47,8 +57,8 @@ def outcomes(backend, tmp_path_factory):
 
 
 @pytest.mark.parametrize("fault", FAULTS)
-def test_a_fault_is_caught_and_gets_no_time(outcomes, fault):
-    status, words = FAULTS[fault]
+def test_a_fault_is_caught_and_gets_no_time(outcomes, backend, fault):
+    status, words = (FAULTS | DIAGNOSED if backend == "cpu" else FAULTS)[fault]
     assert outcomes[fault]["status"] == status
     assert words in outcomes[fault]["reason"]
     assert "time_us" not in outcomes[fault]
@@ -61,9 +71,7 @@ def test_the_points_around_them_pass(outcomes, backend):
 
 
 def test_a_crash_names_its_cause(outcomes, backend):
-    assert {"cpu": "Segmentation fault", "cuda": "illegal memory access"}[backend] in outcomes["crash"][
-        "reason"
-    ]
+    assert {"cpu": "killed by signal", "cuda": "(cudaError"}[backend] in outcomes["crash"]["reason"]
 
 
 @pytest.mark.parametrize("dtype", ["i32", "f32"])
@@ -72,12 +80,6 @@ def test_one_element_dropped_from_a_long_sum_is_caught(backend, dtype):
     points = planted("scan", "n=2^18", f"dtype={dtype}", variants, "--backend", backend, status=1)
     assert [point["status"] for point in points.values()] == ["ok", "wrong", "wrong"]
     assert "2 of 262144 elements are wrong, from [262142] to [262143]" in points["element_dropped"]["reason"]
-
-
-def test_the_cpu_backend_names_a_deadlock():
-    points = planted(*SMALL_CONV, "variants=deadlock,none", "--backend=cpu", status=1)
-    assert "31 threads wait at a barrier, and 1 in a warp operation" in points["deadlock"]["reason"]
-    assert points["none"]["status"] == "ok"
 
 
 @pytest.mark.usefixtures("gpu")

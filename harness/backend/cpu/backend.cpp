@@ -31,7 +31,7 @@ class CpuBackend : public Backend {
 
   CUstream_st* library_stream() override { throw Skip("vendor libraries need a GPU"); }
 
-  /// A buffer lies between wide stretches of unmapped memory, so that a wild access crashes and is reported.
+  /// A buffer lies between wide stretches of unmapped memory, so that no overrun lands in another one.
   Memory allocate(Index bytes) override {
     constexpr Index moat = Index{1} << 26;
     const Index length = bytes + 2 * moat;
@@ -53,7 +53,7 @@ class CpuBackend : public Backend {
   }
   void synchronize() override {}
   void upload(void* to, const Array& from) override { copy(to, from.data, from.bytes()); }
-  /// Every block starts with poisoned shared memory anyway.
+  /// Reads of unwritten shared memory are diagnosed instead.
   void poison_shared_memory() override {}
   void forget_host_arrays() override {}
   Stopwatch* stopwatch() override { return nullptr; }

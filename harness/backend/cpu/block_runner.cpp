@@ -2,9 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <bit>
-
-#include "harness/support/errors.hpp"
 
 namespace warpsweep::cpu {
 namespace {
@@ -16,6 +15,22 @@ void for_each_lane(unsigned mask, Visit visit) {
   for (; mask != 0; mask &= mask - 1) visit(std::countr_zero(mask));
 }
 
+/// Kernels are compiled with frame pointers: each frame starts with its caller's frame and the way back.
+std::vector<CodeAddress> calls_from(Caller caller) {
+  struct Frame {
+    const Frame* outer;
+    CodeAddress return_address;
+  };
+  std::vector<CodeAddress> calls{caller.place};
+  const auto* inner = static_cast<const Frame*>(caller.frame);
+  for (const Frame* frame = inner->outer; frame > inner && Fiber::on_one_stack(frame, inner);
+       frame = frame->outer) {
+    calls.push_back(frame->return_address);
+    inner = frame;
+  }
+  return calls;
+}
+
 }  // namespace
 
 BlockRunner& BlockRunner::local() {
@@ -23,48 +38,30 @@ BlockRunner& BlockRunner::local() {
   return runner;
 }
 
-const warpsweep_cpu::Runtime& BlockRunner::runtime() {
-  static const warpsweep_cpu::Runtime services{
-      .thread = []() -> const warpsweep_cpu::Thread* { return &local().threads_[local().current_].identity; },
-      .barrier = [](bool vote) { return local().barrier(vote); },
-      .exchange = [](unsigned mask, unsigned long long value,
-                     int source_lane) { return local().exchange(mask, value, source_lane); },
-      .yield =
-          [] {
-            local().ready_.push_back(local().current_);
-            local().wait();
-          }};
-  return services;
-}
-
-void BlockRunner::run(const warpsweep_cpu::Thread& block, void (*kernel)(void**), void** arguments) {
-  kernel_ = kernel;
-  arguments_ = arguments;
-  const auto [width, height, depth] = block.block_size;
+void BlockRunner::run(const Block& block) {
+  block_ = block;
+  const auto [width, height, depth] = block.size;
   threads_.resize(std::size_t{width} * height * depth);
   warps_ = {};
   for (unsigned i = 0; i < threads_.size(); ++i) {
-    threads_[i].identity = block;
-    threads_[i].identity.thread_index = {i % width, i / width % height, i / width / height};
+    threads_[i].index = {i % width, i / width % height, i / width / height};
     warps_[i / lanes].alive |= 1U << (i % lanes);
   }
   started_ = 0;
   unfinished_ = static_cast<int>(threads_.size());
+  memory_.start_block();
 
-  while (started_ < std::ssize(threads_)) idle_fiber().resume();
-  while (!ready_.empty()) {
+  while (!fault_ && started_ < std::ssize(threads_)) idle_fiber().resume();
+  while (!fault_ && !ready_.empty()) {
     current_ = ready_.front();
     ready_.pop_front();
     threads_[current_].fiber->resume();
   }
   if (unfinished_ == 0) return;
 
-  const std::string message = fmt::format(
-      "block ({}, {}, {}) is deadlocked: {} threads wait at a barrier, and {} in a warp operation",
-      block.block_index.x, block.block_index.y, block.block_index.z, at_barrier_.size(),
-      unfinished_ - std::ssize(at_barrier_));
+  Fault fault = fault_ ? *fault_ : stuck_threads();
   *this = {};
-  throw Wrong(message);
+  throw fault;
 }
 
 Fiber& BlockRunner::idle_fiber() {
@@ -83,7 +80,7 @@ void BlockRunner::start_threads(Fiber& fiber) {
     while (started_ < std::ssize(threads_)) {
       current_ = started_++;
       threads_[current_].fiber = &fiber;
-      kernel_(arguments_);
+      block_.kernel(block_.arguments);
       finish_thread();
     }
     idle_.push_back(&fiber);
@@ -91,40 +88,55 @@ void BlockRunner::start_threads(Fiber& fiber) {
   }
 }
 
-/// As on a GPU, nobody waits for a thread that has ended.
+/// As on a GPU, no warp operation waits for a lane that has ended.
 void BlockRunner::finish_thread() {
   --unfinished_;
+  last_finished_ = current_;
   const int warp = current_ / lanes;
-  warps_[warp].alive &= ~(1U << (current_ % lanes));
+  warps_[warp].alive &= ~(1U << lane());
   for_each_lane(warps_[warp].exchanging,
                 [&](int lane) { complete_exchange(warp, threads_[warp * lanes + lane].mask); });
-  release_barrier();
 }
 
-int BlockRunner::barrier(bool vote) {
+void BlockRunner::access(const void* address, std::size_t bytes, AccessKind kind, Caller caller) {
+  if (memory_.check(address, bytes, {caller.place, 0, static_cast<std::uint16_t>(current_), kind})) return;
+  Fault fault = fault_of(current_, memory_.finding().what, caller);
+  if (const std::optional<Access>& other = memory_.finding().other) {
+    fault.other = fmt::format("no barrier lies between that and the {} by {}", name_of(other->kind),
+                              thread_name(other->thread));
+    fault.other_place = other->place;
+  }
+  stop(std::move(fault));
+}
+
+int BlockRunner::barrier(bool vote, Caller caller) {
+  if (!at_barrier_.empty() && threads_[at_barrier_.front()].caller.place != caller.place) {
+    Fault fault = fault_of(current_, "a barrier that some threads miss", caller);
+    fault.other = thread_name(at_barrier_.front()) + " waits at another barrier";
+    fault.other_place = threads_[at_barrier_.front()].caller.place;
+    stop(std::move(fault));
+  }
+  threads_[current_].caller = caller;
   votes_ += vote ? 1 : 0;
   at_barrier_.push_back(current_);
-  release_barrier();
+  if (at_barrier_.size() == threads_.size()) {
+    for (const int thread : at_barrier_) threads_[thread].received.value = votes_;
+    std::ranges::copy(at_barrier_, std::back_inserter(ready_));
+    at_barrier_.clear();
+    votes_ = 0;
+    memory_.sync_block();
+  }
   wait();
   return static_cast<int>(threads_[current_].received.value);
 }
 
-void BlockRunner::release_barrier() {
-  if (std::ssize(at_barrier_) < unfinished_) return;
-  for (const int thread : at_barrier_) {
-    threads_[thread].received.value = votes_;
-    ready_.push_back(thread);
-  }
-  at_barrier_.clear();
-  votes_ = 0;
-}
-
-warpsweep_cpu::Exchanged BlockRunner::exchange(unsigned mask, unsigned long long value, int source_lane) {
+warpsweep_cpu::Exchanged BlockRunner::exchange(unsigned mask, unsigned long long value, int source_lane,
+                                               bool orders_memory, Caller caller) {
+  if ((mask >> lane() & 1U) == 0)
+    stop(fault_of(current_, "a warp operation whose mask leaves out the calling lane", caller));
   Thread& self = threads_[current_];
-  self.mask = mask;
-  self.source_lane = source_lane;
-  self.offer = value;
-  warps_[current_ / lanes].exchanging |= 1U << (current_ % lanes);
+  self = {self.index, self.fiber, caller, mask, source_lane, value, orders_memory, {}};
+  warps_[current_ / lanes].exchanging |= 1U << lane();
   complete_exchange(current_ / lanes, mask);
   wait();
   return self.received;
@@ -132,7 +144,7 @@ warpsweep_cpu::Exchanged BlockRunner::exchange(unsigned mask, unsigned long long
 
 void BlockRunner::complete_exchange(int warp, unsigned mask) {
   const unsigned members = mask & warps_[warp].alive;
-  if ((warps_[warp].exchanging & members) != members) return;
+  if (members == 0 || (warps_[warp].exchanging & members) != members) return;
   Thread* threads = &threads_[std::size_t{lanes} * warp];
   bool same_operation = true;
   unsigned ballot = 0;
@@ -148,6 +160,45 @@ void BlockRunner::complete_exchange(int warp, unsigned mask) {
     ready_.push_back(warp * lanes + lane);
   });
   warps_[warp].exchanging &= ~members;
+  if (threads[std::countr_zero(members)].orders_memory) memory_.sync_warp(warp, mask);
+}
+
+void BlockRunner::yield() {
+  ready_.push_back(current_);
+  wait();
+}
+
+std::string BlockRunner::thread_name(int thread) const {
+  const Triple index = threads_[thread].index;
+  return fmt::format("thread ({}, {}, {})", index.x, index.y, index.z);
+}
+
+Fault BlockRunner::fault_of(int thread, std::string what, Caller caller) const {
+  return {std::move(what),
+          fmt::format("{} of block ({}, {}, {})", thread_name(thread), block_.index.x, block_.index.y,
+                      block_.index.z),
+          calls_from(caller)};
+}
+
+/// No thread can go on: some wait for others that have ended, or that wait for something else.
+Fault BlockRunner::stuck_threads() const {
+  const auto* warp = std::ranges::find_if(warps_, [](const Warp& each) { return each.exchanging != 0; });
+  if (warp != warps_.end()) {
+    const int thread = static_cast<int>(warp - warps_.begin()) * lanes + std::countr_zero(warp->exchanging);
+    return fault_of(thread, "a warp operation that some lanes of its mask never reach",
+                    threads_[thread].caller);
+  }
+  Fault fault =
+      fault_of(at_barrier_.front(), "a barrier that some threads miss", threads_[at_barrier_.front()].caller);
+  fault.other =
+      fmt::format("{} of {} threads end without reaching it, such as {}",
+                  threads_.size() - at_barrier_.size(), threads_.size(), thread_name(last_finished_));
+  return fault;
+}
+
+void BlockRunner::stop(Fault fault) {
+  fault_ = std::move(fault);
+  wait();
 }
 
 }  // namespace warpsweep::cpu

@@ -6,9 +6,29 @@
 #include <vector>
 
 #include "harness/backend/cpu/fiber.hpp"
+#include "harness/backend/cpu/memory_checker.hpp"
 #include "kernels/harness/cpu_abi.hpp"
 
 namespace warpsweep::cpu {
+
+using warpsweep_cpu::Triple;
+
+/// A call from compiled kernel code into the backend.
+struct Caller {
+  CodeAddress place;
+  /// The frame of the function that was called, which links to its callers' frames.
+  const void* frame;
+};
+
+/// One block of a launch.
+struct Block {
+  void (*kernel)(void**) = nullptr;
+  void** arguments = nullptr;
+  Triple index{};
+  Triple size{};
+  Triple grid_size{};
+  void* dynamic_shared = nullptr;
+};
 
 /// Runs the threads of one block at a time on the calling host thread. A CUDA thread runs until it ends or
 /// has to wait, and only one that waits keeps a fiber to itself.
@@ -16,21 +36,33 @@ class BlockRunner {
  public:
   /// The calling host thread's own runner.
   static BlockRunner& local();
-  /// The services that compiled kernels call. They act on local().
-  static const warpsweep_cpu::Runtime& runtime();
 
-  /// Runs `kernel(arguments)` for each thread of the block that `block` describes. Throws Wrong if threads
-  /// wait for each other forever.
-  void run(const warpsweep_cpu::Thread& block, void (*kernel)(void**), void** arguments);
+  MemoryChecker& memory() { return memory_; }
+
+  /// Stops at the first diagnosis, and throws it as a Fault.
+  void run(const Block& block);
+
+  // The rest serves the CUDA thread that is running: see cpu_abi.hpp.
+  const Block& block() const { return block_; }
+  Triple thread_index() const { return threads_[current_].index; }
+  int lane() const { return current_ % 32; }
+  void access(const void* address, std::size_t bytes, AccessKind kind, Caller caller);
+  int barrier(bool vote, Caller caller);
+  warpsweep_cpu::Exchanged exchange(unsigned mask, unsigned long long value, int source_lane,
+                                    bool orders_memory, Caller caller);
+  void yield();
 
  private:
   struct Thread {
-    warpsweep_cpu::Thread identity;
+    Triple index;
     Fiber* fiber;
+    /// Where it last waited.
+    Caller caller;
     /// While it waits in exchange(): the mask and source lane that it gave, and its offer.
     unsigned mask;
     int source_lane;
     unsigned long long offer;
+    bool orders_memory;
     warpsweep_cpu::Exchanged received;
   };
 
@@ -41,20 +73,25 @@ class BlockRunner {
 
   void start_threads(Fiber& fiber);
   void finish_thread();
-  int barrier(bool vote);
-  void release_barrier();
-  warpsweep_cpu::Exchanged exchange(unsigned mask, unsigned long long value, int source_lane);
   void complete_exchange(int warp, unsigned mask);
   void wait() const { threads_[current_].fiber->suspend(); }
   Fiber& idle_fiber();
 
-  void (*kernel_)(void**) = nullptr;
-  void** arguments_ = nullptr;
+  std::string thread_name(int thread) const;
+  Fault fault_of(int thread, std::string what, Caller caller) const;
+  Fault stuck_threads() const;
+  /// Leaves the running thread for good.
+  void stop(Fault fault);
+
+  Block block_;
+  MemoryChecker memory_;
+  std::optional<Fault> fault_;
   std::vector<Thread> threads_;
   std::array<Warp, 32> warps_;
   int current_ = 0;
   int started_ = 0;
   int unfinished_ = 0;
+  int last_finished_ = 0;
   std::deque<int> ready_;
   std::vector<int> at_barrier_;
   int votes_ = 0;

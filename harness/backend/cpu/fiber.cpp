@@ -7,22 +7,26 @@
 namespace warpsweep::cpu {
 namespace {
 
-// CUDA allows a thread 512 KiB of local memory. Pages cost nothing until they are touched.
-constexpr std::size_t stack_bytes = std::size_t{640} * 1024;
-
 std::byte* map_stack() {
-  void* stack = mmap(nullptr, stack_bytes, PROT_READ | PROT_WRITE,
-                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
-  if (stack == MAP_FAILED) throw std::bad_alloc();
-  // Neighbouring stacks would merge into huge pages, each of which is then committed whole.
-  madvise(stack, stack_bytes, MADV_NOHUGEPAGE);
-  return static_cast<std::byte*>(stack);
+  constexpr std::size_t size = Fiber::stack_bytes;
+  void* mapped =
+      mmap(nullptr, 2 * size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (mapped == MAP_FAILED) throw std::bad_alloc();
+  // The last aligned stretch is kept, so that the next stack adjoins it and the two count as one mapping.
+  auto* start = static_cast<std::byte*>(mapped);
+  const std::size_t excess = reinterpret_cast<std::uintptr_t>(start) % size;
+  std::byte* stack = start + size - excess;
+  munmap(start, size - excess);
+  munmap(stack + size, excess);
+  // A huge page would be committed whole.
+  madvise(stack, size, MADV_NOHUGEPAGE);
+  return stack;
 }
 
 /// Stacks that all began at the same offset in a page would compete for the same few cache sets.
 std::size_t staggered_size() {
   thread_local std::size_t made = 0;
-  return stack_bytes - (made++ % 256) * 256;
+  return Fiber::stack_bytes - (made++ % 256) * 256;
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 
 #ifdef WARPSWEEP_HAVE_BOOST_CONTEXT
@@ -15,12 +16,21 @@ namespace warpsweep::cpu {
 /// else swapcontext, which is some twenty times slower.
 class Fiber {
  public:
+  /// Stacks are also aligned to this. CUDA allows a thread half as much, and pages cost nothing until
+  /// touched.
+  static constexpr std::size_t stack_bytes = std::size_t{1} << 20;
+
   /// `body` must never return. It starts at the first resume().
   explicit Fiber(std::function<void()> body);
   Fiber(const Fiber&) = delete;
   Fiber& operator=(const Fiber&) = delete;
   /// Drops the stack without unwinding it.
   ~Fiber();
+
+  /// Whether two addresses lie in the same fiber's stack, given that one of them lies in some stack.
+  static bool on_one_stack(const void* one, const void* other) {
+    return (reinterpret_cast<std::uintptr_t>(one) ^ reinterpret_cast<std::uintptr_t>(other)) < stack_bytes;
+  }
 
   /// Runs the body until it calls suspend().
   void resume();

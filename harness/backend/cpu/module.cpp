@@ -1,13 +1,12 @@
 #include "harness/backend/cpu/module.hpp"
 
-#include <dlfcn.h>
 #include <fmt/core.h>
-#include <link.h>
 
 #include <atomic>
 #include <cstring>
 
 #include "harness/backend/cpu/block_runner.hpp"
+#include "harness/backend/cpu/shared_object.hpp"
 #include "harness/backend/launch_limits.hpp"
 #include "harness/support/installation.hpp"
 #include "harness/support/text.hpp"
@@ -24,7 +23,7 @@ std::string entry_points(const Unit& unit) {
   for (const std::string& symbol : unit.symbols) text += fmt::format("  {{&{0}, sizeof({0})}},\n", symbol);
   return text + R"(  {}};
 extern "C" __attribute__((visibility("default"))) const warpsweep_cpu::ModuleEntry warpsweep_module{
-    &warpsweep_cpu::runtime, warpsweep_kernels, warpsweep_symbols};
+    warpsweep_kernels, warpsweep_symbols};
 )";
 }
 
@@ -32,30 +31,12 @@ warpsweep_cpu::Triple triple(Index x, Index y, Index z) {
   return {static_cast<unsigned>(x), static_cast<unsigned>(y), static_cast<unsigned>(z)};
 }
 
-// The loader's way to a module's thread-local storage, from the ELF TLS ABI.
-struct TlsIndex {
-  unsigned long module;
-  unsigned long offset;
-};
-extern "C" void* __tls_get_addr(TlsIndex* index);
-
 class HostModule : public Module {
  public:
-  HostModule(const std::string& binary, Device device) : device_(std::move(device)), file_(memory_file()) {
-    write_all(file_, binary, "a compiled kernel");
-    handle_.reset(dlopen(path_of(file_.get()).c_str(), RTLD_NOW | RTLD_LOCAL));
-    if (!handle_) throw std::runtime_error(fmt::format("does not link: {}", dlerror()));
-    entry_ = static_cast<const warpsweep_cpu::ModuleEntry*>(dlsym(handle_.get(), "warpsweep_module"));
-    *entry_->runtime = &BlockRunner::runtime();
-
-    // The module's thread-local storage is its __shared__ arrays, and nothing else.
-    dlinfo(handle_.get(), RTLD_DI_TLS_MODID, &tls_module_);
-    const auto* header = reinterpret_cast<const ElfW(Ehdr)*>(binary.data());
-    const auto* segments = reinterpret_cast<const ElfW(Phdr)*>(binary.data() + header->e_phoff);
-    for (const auto& segment : std::span(segments, header->e_phnum)) {
-      if (segment.p_type == PT_TLS) static_shared_bytes_ = static_cast<Index>(segment.p_memsz);
-    }
-  }
+  HostModule(const std::string& binary, Device device)
+      : device_(std::move(device)),
+        object_(binary),
+        entry_(static_cast<const warpsweep_cpu::ModuleEntry*>(object_.symbol("warpsweep_module"))) {}
 
   std::vector<int> parameter_codes(std::size_t kernel) const override {
     std::vector<int> codes;
@@ -68,29 +49,51 @@ class HostModule : public Module {
     return {static_cast<std::byte*>(entry_->symbols[index].address), entry_->symbols[index].bytes};
   }
 
-  Launcher launcher(std::size_t kernel, const Launch& launch) const override {
-    check_shared_memory(launch, static_shared_bytes_, device_);
-    return [=, this](void** arguments) { run_grid(entry_->kernels[kernel].invoke, launch, arguments); };
+  Launcher launcher(std::size_t kernel, const Launch& launch,
+                    const std::vector<PlacedBuffer>& buffers) const override {
+    Index static_bytes = 0;
+    for (const Region& variable : object_.shared_variables()) static_bytes += variable.bytes;
+    check_shared_memory(launch, static_bytes, device_);
+
+    std::vector<Region> global{object_.image()};
+    for (const auto& [buffer, address] : buffers) {
+      const Index size = size_of(buffer.type);
+      global.push_back({'"' + buffer.name + '"', address, buffer.padded_count() * size, size});
+    }
+    return [=, this](void** arguments) {
+      try {
+        run_grid({entry_->kernels[kernel].invoke, arguments}, launch, global);
+      } catch (const Fault& fault) {
+        throw Wrong(object_.explain(fault));
+      }
+    };
   }
 
   std::optional<Resources> resources(std::size_t, const Launch&) const override { return std::nullopt; }
 
  private:
   /// Blocks start in order, on all cores. Of those that fail, the first is reported.
-  void run_grid(void (*kernel)(void**), const Launch& launch, void** arguments) const {
-    const Index blocks = launch.grid.count();
+  void run_grid(Block block, const Launch& launch, const std::vector<Region>& global) const {
+    const Dim3 grid = launch.grid;
+    block.size = triple(launch.block.x, launch.block.y, launch.block.z);
+    block.grid_size = triple(grid.x, grid.y, grid.z);
     std::atomic<Index> next = 0;
-    Index first_failed = blocks;
+    Index first_failed = grid.count();
     std::exception_ptr failure;
-#pragma omp parallel if (blocks > 1)
-    for (Index block = next++; block < blocks; block = next++) {
+#pragma omp parallel firstprivate(block) if (grid.count() > 1)
+    {
+      Index i = -1;
       try {
-        run_block(kernel, launch, arguments, block);
+        block.dynamic_shared = start_launch(launch, global);
+        while ((i = next++) < grid.count()) {
+          block.index = triple(i % grid.x, i / grid.x % grid.y, i / grid.x / grid.y);
+          BlockRunner::local().run(block);
+        }
       } catch (...) {
-        next = blocks;
+        next = grid.count();
 #pragma omp critical
-        if (block < first_failed) {
-          first_failed = block;
+        if (i < first_failed) {
+          first_failed = i;
           failure = std::current_exception();
         }
       }
@@ -98,36 +101,25 @@ class HostModule : public Module {
     if (failure) std::rethrow_exception(failure);
   }
 
-  void run_block(void (*kernel)(void**), const Launch& launch, void** arguments, Index block) const {
+  /// Tells this host thread's checker what the launch may touch, and returns its dynamic shared memory.
+  void* start_launch(const Launch& launch, const std::vector<Region>& global) const {
     struct alignas(128) Line {
       std::array<std::byte, 128> bytes;
     };
-    thread_local std::vector<Line> dynamic_shared(ceil_div(Device{}.shared_bytes_per_block, sizeof(Line)));
-    std::memset(dynamic_shared.data(), 0xff, launch.shared_bytes);
-    if (TlsIndex start{tls_module_, 0}; static_shared_bytes_ > 0) {
-      std::memset(__tls_get_addr(&start), 0xff, static_shared_bytes_);
-    }
-    const Dim3 grid = launch.grid;
-    BlockRunner::local().run(
-        {.thread_index = {},
-         .block_index = triple(block % grid.x, block / grid.x % grid.y, block / grid.x / grid.y),
-         .block_size = triple(launch.block.x, launch.block.y, launch.block.z),
-         .grid_size = triple(grid.x, grid.y, grid.z),
-         .dynamic_shared = dynamic_shared.data()},
-        kernel, arguments);
+    thread_local std::vector<Line> lines(ceil_div(Device{}.shared_bytes_per_block, sizeof(Line)));
+    std::vector<Region> regions = object_.shared_variables();
+    regions.push_back({"dynamic shared memory", lines[0].bytes.data(), launch.shared_bytes, 1, true});
+    // The compiler does not report a struct that is passed by value, so such a read must at least find
+    // poison.
+    for (const Region& shared : regions) std::memset(shared.start, 0xff, shared.bytes);
+    regions.insert(regions.end(), global.begin(), global.end());
+    BlockRunner::local().memory().start_launch(std::move(regions));
+    return lines.data();
   }
 
-  struct Unload {
-    void operator()(void* handle) const { dlclose(handle); }
-  };
-
   Device device_;
-  /// Stays open, since the loader tells modules apart by their path.
-  Descriptor file_;
-  std::unique_ptr<void, Unload> handle_;
-  const warpsweep_cpu::ModuleEntry* entry_ = nullptr;
-  std::size_t tls_module_ = 0;
-  Index static_shared_bytes_ = 0;
+  SharedObject object_;
+  const warpsweep_cpu::ModuleEntry* entry_;
 };
 
 }  // namespace
@@ -136,30 +128,17 @@ Toolchain host_toolchain() {
   const std::string compiler = installation::host_compiler();
   const Path prelude = installation::kernels() / "harness" / "cpu_prelude.hpp";
   const auto job = [=](const Unit& unit) {
-    return CompileJob{{compiler,
-                       "-std=c++20",
-                       "-O1",
-                       "-shared",
-                       "-fPIC",
-                       "-pipe",
-                       "-w",
-                       "-fvisibility=hidden",
-                       "-fno-gnu-unique",
-                       "-fno-strict-aliasing",
-                       "-fno-exceptions",
-                       "-fmax-errors=5",
-                       "-I",
-                       installation::kernels(),
-                       "-include",
-                       prelude,
-                       "-include",
-                       unit.source,
-                       "-o",
-                       path_of(product_descriptor),
-                       "-x",
-                       "c++",
-                       "-"},
-                      entry_points(unit)};
+    // Any optimization would remove or move some of the accesses that are to be checked: see hooks.cpp.
+    Command command = split(
+        "-std=c++20 -O0 -g1 -gdwarf-4 -fsanitize=thread --param=tsan-instrument-func-entry-exit=0 "
+        "-shared -fPIC -nodefaultlibs -fvisibility=hidden -fno-gnu-unique -fno-exceptions "
+        "-fno-threadsafe-statics -fmax-errors=5 -w -pipe",
+        ' ');
+    command.insert(command.begin(), compiler);
+    command.insert(command.end(),
+                   {"-I", installation::kernels(), "-include", prelude, "-include", unit.source, "-o",
+                    path_of(product_descriptor), "-x", "c++", "-", "-lgcc"});
+    return CompileJob{command, entry_points(unit)};
   };
   return {split(run_tool({compiler, "--version"}).log, '\n').front(), prelude, job};
 }

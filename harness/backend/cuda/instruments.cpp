@@ -33,7 +33,7 @@ Launcher Instruments::launcher(const Launch& launch) {
         modules_.try_emplace(unit.kernels.front(), Binary(unit, compiler_.binary(unit)), device_, stream_)
             .first;
   }
-  return module->second.launcher(position_of(launch.kernel, unit.kernels), launch);
+  return module->second.launcher(position_of(launch.kernel, unit.kernels), launch, {});
 }
 
 }  // namespace warpsweep::cuda

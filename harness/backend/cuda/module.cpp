@@ -44,7 +44,8 @@ std::span<std::byte> DeviceModule::symbol(std::size_t index) const {
   return {static_cast<std::byte*>(address), bytes};
 }
 
-Launcher DeviceModule::launcher(std::size_t kernel, const Launch& launch) const {
+Launcher DeviceModule::launcher(std::size_t kernel, const Launch& launch,
+                                const std::vector<PlacedBuffer>&) const {
   const void* entry = function(kernel);
   const cudaFuncAttributes attributes = attributes_of(entry);
   skip_unless(launch.block.count() <= attributes.maxThreadsPerBlock,

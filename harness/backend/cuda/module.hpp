@@ -11,7 +11,8 @@ class DeviceModule : public Module {
 
   std::vector<int> parameter_codes(std::size_t kernel) const override;
   std::span<std::byte> symbol(std::size_t index) const override;
-  Launcher launcher(std::size_t kernel, const Launch& launch) const override;
+  Launcher launcher(std::size_t kernel, const Launch& launch,
+                    const std::vector<PlacedBuffer>& buffers) const override;
   std::optional<Resources> resources(std::size_t kernel, const Launch& launch) const override;
 
  private:
