@@ -49,6 +49,9 @@ struct Trial {
   /// Whether the output must equal the reference exactly, though it may be made of floats.
   bool exact = false;
   std::function<void(const std::vector<Array>& inputs, Random)> generate;
+
+  /// Whether an output of that type gets error bounds.
+  bool is_bounded(DType output) const { return is_float(output) && !exact; }
 };
 
 /// Every input from fill_random().
@@ -130,6 +133,9 @@ struct Algorithm {
 
   /// Throws std::logic_error if the name is taken, or `builds_on` names no earlier variant.
   void add(Variant variant);
+
+  /// Those of the default problem. Their names and axes are the same in every problem.
+  std::vector<Buffer> inputs() const { return layout(complete({})).inputs; }
 
   /// Every key in order, from `given` or else its default.
   Values complete(const Values& given) const;

@@ -24,6 +24,12 @@ struct Program {
   }
 };
 
+inline void add_backend_option(CLI::App& command, std::string& backend) {
+  command.add_option("--backend", backend, "Where to run. The default is a GPU if one answers")
+      ->transform(CLI::IsMember({"auto", "cuda", "cpu"}, CLI::ignore_case));
+}
+
+void add_apply(Program& program);
 void add_run(Program& program);
 void add_check(Program& program);
 void add_list(Program& program);

@@ -27,10 +27,6 @@ Json as_list(const std::vector<Value>& values) {
   return list;
 }
 
-std::vector<std::string> input_names(const Algorithm& algorithm) {
-  return names_of(algorithm.layout(algorithm.complete({})).inputs);
-}
-
 Json as_json(const Algorithm& algorithm) {
   Json choices = Json::object();
   for (const Key& key : algorithm.keys) {
@@ -46,9 +42,12 @@ Json as_json(const Algorithm& algorithm) {
                         {"builds_on", variant.builds_on},
                         {"summary", variant.summary}});
   }
-  return {{"algorithm", algorithm.name},       {"summary", algorithm.summary},
-          {"problem", algorithm.complete({})}, {"choices", choices},
-          {"inputs", input_names(algorithm)},  {"variants", variants}};
+  return {{"algorithm", algorithm.name},
+          {"summary", algorithm.summary},
+          {"problem", algorithm.complete({})},
+          {"choices", choices},
+          {"inputs", names_of(algorithm.inputs())},
+          {"variants", variants}};
 }
 
 std::string in_detail(const Algorithm& algorithm) {
@@ -65,7 +64,7 @@ std::string in_detail(const Algorithm& algorithm) {
     variants.push_back({variant.name, join(params, " "), variant.summary});
   }
   return fmt::format("{}: {}\n\n  inputs: {}\n\n{}\n{}", algorithm.name, algorithm.summary,
-                     join(input_names(algorithm), ", "), format_table(keys, "<<<"),
+                     join(names_of(algorithm.inputs()), ", "), format_table(keys, "<<<"),
                      format_table(variants, "<<<"));
 }
 

@@ -10,8 +10,7 @@ namespace warpsweep::cli {
 
 void SweepOptions::add_to(CLI::App& command, const std::string& output_help) {
   command.add_option("-o,--output", output, output_help)->type_name("FILE");
-  command.add_option("--backend", backend, "Where to run. The default is a GPU if one answers")
-      ->transform(CLI::IsMember({"auto", "cuda", "cpu"}, CLI::ignore_case));
+  add_backend_option(command, backend);
   command.add_option("--filter", filter, "Only the points whose label matches, as in grep -E")
       ->type_name("REGEX");
   CLI::Option* go_on = command.add_flag("--resume", resume, "Keep the finished points of the result file");

@@ -32,8 +32,9 @@ Config read_config(const Catalog& catalog, const Node& root, const Path& path,
   Overrides overrides(words);
   root.members({"sweeps", "backend", "timeout_s", "cache", "seed", "$schema"});
   Config config{path.stem(), root, read_settings(root, overrides)};
-  SweepReader reader(catalog, overrides, path.parent_path());
-  for (const Node& sweep : root.at("sweeps").items()) config.sweeps.push_back(reader.read(sweep));
+  InputReader inputs(overrides, path.parent_path());
+  for (const Node& sweep : root.at("sweeps").items())
+    config.sweeps.push_back(read_sweep(sweep, catalog, overrides, inputs));
   overrides.refuse_unused();
   return config;
 }

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "harness/catalog/algorithm.hpp"
+#include "harness/io/data_file.hpp"
 #include "harness/measure/timing.hpp"
-#include "harness/support/files.hpp"
 
 namespace warpsweep {
 
@@ -15,9 +15,9 @@ struct InputFile {
   std::string name;
   /// The path as it was written, which is how results show it.
   std::string shown;
-  Path path;
-  /// Of its contents when the run began.
-  std::string digest;
+  std::shared_ptr<const DataFile> data;
+  /// Which of the file's arrays it is.
+  int part = 0;
 };
 
 /// What is computed.

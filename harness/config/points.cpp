@@ -85,7 +85,13 @@ bool LabelFilter::keeps(const Point& point) const {
 std::shared_ptr<const Problem> PointList::problem(Problem wanted) {
   std::shared_ptr<const Problem>& known = problems_[label(wanted)];
   if (!known) {
-    wanted.layout().bytes();
+    const Layout layout = wanted.layout();
+    layout.bytes();  // Refuses sizes that overflow.
+    for (const InputFile& file : wanted.files) {
+      const Buffer& input = *find_named(layout.inputs, file.name);
+      if (checked_.insert({file.data.get(), file.part, input.type, input.count()}).second)
+        file.data->load(file.part, input, nullptr);
+    }
     known = std::make_shared<Problem>(std::move(wanted));
   }
   return known;

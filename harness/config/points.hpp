@@ -21,7 +21,8 @@ class LabelFilter {
 /// Collects points so that each comes once, and a problem's points stand together.
 class PointList {
  public:
-  /// The one shared object for a problem. Throws InputError if its keys do not fit together.
+  /// The one shared object for a problem. Throws InputError if its keys do not fit together, or a file holds
+  /// a value that its input cannot.
   std::shared_ptr<const Problem> problem(Problem wanted);
   /// The point's problem must come from problem().
   void add(Point point);
@@ -29,6 +30,8 @@ class PointList {
 
  private:
   std::map<std::string, std::shared_ptr<const Problem>> problems_;
+  /// The arrays of files that are known to convert to a type.
+  std::set<std::tuple<const DataFile*, int, DType, Index>> checked_;
   std::map<const Problem*, std::size_t> group_of_;
   std::vector<std::vector<Point>> groups_;
 };

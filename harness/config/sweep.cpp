@@ -1,7 +1,5 @@
 #include "harness/config/sweep.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "harness/config/axis.hpp"
@@ -86,83 +84,22 @@ Condition read_condition(const Node& node, const std::vector<std::string>& known
   return {node, std::move(expression)};
 }
 
-/// Makes a file's shape the value of its keys in every grid.
-void take_sizes(Space& problems, const std::vector<Key>& keys, const Buffer& input,
-                const std::vector<Index>& shape) {
-  if (shape.size() != input.axes.size()) {
-    throw InputError(fmt::format("the file has {} dimensions, but \"{}\" has {}", shape.size(), input.name,
-                                 input.axes.size()));
-  }
-  for (std::size_t i = 0; i < shape.size(); ++i) {
-    const std::string& name = input.axes[i];
-    if (const Index limit = find_named(keys, name)->maximum; shape[i] > limit) {
-      throw InputError(fmt::format("the file's {} is {}, past the limit of {}", name, shape[i], limit));
-    }
-    const std::vector<Value> side{shape[i]};
-    for (Grid& grid : problems) {
-      const Axis* given = find_named(grid, name);
-      if (given == nullptr) {
-        grid.push_back({name, side});
-      } else if (given->values != side) {
-        throw InputError(fmt::format("the file sets {}={}, which the problem contradicts", name, shape[i]));
-      }
-    }
-  }
-}
-
-}  // namespace
-
-const Algorithm& find_algorithm(const Catalog& catalog, const std::string& name) {
-  if (const Algorithm* algorithm = find_named(catalog, lower_case(trim(name)))) return *algorithm;
-  throw InputError(unknown_name("algorithm", name, names_of(catalog)));
-}
-
-Sweep SweepReader::read(const Node& node) {
-  node.members({"algorithm", "variants", "problem", "inputs", "params", "where"});
-  const Node name = node.at("algorithm");
-  Sweep sweep{node, name.blame([&, text = name.text()] { return &find_algorithm(catalog_, text); })};
-  read_problems(sweep);
-  read_inputs(sweep);
-  read_variants(sweep);
-  return sweep;
-}
-
-void SweepReader::read_problems(Sweep& sweep) {
+void read_problems(Sweep& sweep, Overrides& overrides) {
   const std::vector<Key>& keys = sweep.algorithm->keys;
   for (const Assignments& given :
        read_assignments(sweep.place.find("problem"), names_of(keys), "problem key")) {
     Grid& grid = sweep.problems.emplace_back();
     for (const Key& key : keys) {
-      if (const auto node = assigned(key.name, overrides_, {&given})) grid.push_back(read_axis(*node, key));
+      if (const auto node = assigned(key.name, overrides, {&given})) grid.push_back(read_axis(*node, key));
     }
   }
 }
 
-void SweepReader::read_inputs(Sweep& sweep) {
-  const Algorithm& algorithm = *sweep.algorithm;
-  const std::vector<Buffer> inputs = algorithm.layout(algorithm.complete({})).inputs;
-  const std::optional<Node> object = sweep.place.find("inputs");
-  const Assignments given = object ? object->members(names_of(inputs), "input") : Assignments{};
-  for (const Buffer& input : inputs) {
-    const std::optional<Node> typed = overrides_.take(input.name, false);
-    const Node::Member* written = find_named(given, input.name);
-    if (!typed && written == nullptr) continue;
-    const Node& node = typed ? *typed : written->value;
-    const std::string name = node.text();
-    const Path path = typed ? Path(name) : folder_ / name;
-    node.blame([&] {
-      const InputSummary& summary = summary_of(path);
-      take_sizes(sweep.problems, algorithm.keys, input, summary.shape);
-      sweep.files.push_back({input.name, name, absolute(path), summary.digest});
-    });
-  }
-}
-
-void SweepReader::read_variants(Sweep& sweep) {
+void read_variants(Sweep& sweep, Overrides& overrides) {
   // What the config says must fit the config's own variants, even where the command line picks others.
   const std::vector<ChosenVariant> written = choose_variants(*sweep.algorithm, sweep.place.find("variants"));
   std::vector<ChosenVariant> chosen = written;
-  if (const auto typed = overrides_.take("variants")) {
+  if (const auto typed = overrides.take("variants")) {
     chosen = choose_variants(*sweep.algorithm, typed);
     for (ChosenVariant& each : chosen) {
       const auto same = std::ranges::find(written, each.variant, &ChosenVariant::variant);
@@ -179,7 +116,7 @@ void SweepReader::read_variants(Sweep& sweep) {
       for (const Assignments& mine : own) {
         Grid& grid = space.emplace_back();
         for (const Param& param : variant->params) {
-          const auto node = assigned(param.name, overrides_, {&mine, &shared});
+          const auto node = assigned(param.name, overrides, {&mine, &shared});
           grid.push_back(node ? read_axis(*node, param) : Axis{param.name, param.sweep});
         }
       }
@@ -192,9 +129,21 @@ void SweepReader::read_variants(Sweep& sweep) {
   for (const Node& item : where->items()) sweep.conditions.push_back(read_condition(item, names));
 }
 
-const InputSummary& SweepReader::summary_of(const Path& path) {
-  if (!summaries_.contains(path)) summaries_[path] = summarize_input(path);
-  return summaries_[path];
+}  // namespace
+
+const Algorithm& find_algorithm(const Catalog& catalog, const std::string& name) {
+  if (const Algorithm* algorithm = find_named(catalog, lower_case(trim(name)))) return *algorithm;
+  throw InputError(unknown_name("algorithm", name, names_of(catalog)));
+}
+
+Sweep read_sweep(const Node& node, const Catalog& catalog, Overrides& overrides, InputReader& inputs) {
+  node.members({"algorithm", "variants", "problem", "inputs", "params", "where"});
+  const Node name = node.at("algorithm");
+  Sweep sweep{node, name.blame([&, text = name.text()] { return &find_algorithm(catalog, text); })};
+  read_problems(sweep, overrides);
+  sweep.files = inputs.read(*sweep.algorithm, node.find("inputs"), sweep.problems);
+  read_variants(sweep, overrides);
+  return sweep;
 }
 
 }  // namespace warpsweep

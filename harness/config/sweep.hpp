@@ -1,12 +1,9 @@
 #pragma once
 
-#include <map>
-
 #include "harness/config/expression.hpp"
-#include "harness/config/overrides.hpp"
+#include "harness/config/inputs.hpp"
 #include "harness/config/point.hpp"
 #include "harness/config/space.hpp"
-#include "harness/io/input.hpp"
 
 namespace warpsweep {
 
@@ -38,24 +35,7 @@ struct Sweep {
 /// The algorithm of that name, in any letter case. Throws InputError.
 const Algorithm& find_algorithm(const Catalog& catalog, const std::string& name);
 
-/// Reads sweeps. Files are named relative to `folder`, and each is decoded once however often it is named.
-class SweepReader {
- public:
-  SweepReader(const Catalog& catalog, Overrides& overrides, Path folder)
-      : catalog_(catalog), overrides_(overrides), folder_(std::move(folder)) {}
-
-  Sweep read(const Node& node);
-
- private:
-  void read_problems(Sweep& sweep);
-  void read_inputs(Sweep& sweep);
-  void read_variants(Sweep& sweep);
-  const InputSummary& summary_of(const Path& path);
-
-  const Catalog& catalog_;
-  Overrides& overrides_;
-  Path folder_;
-  std::map<Path, InputSummary> summaries_;
-};
+/// Throws InputError.
+Sweep read_sweep(const Node& node, const Catalog& catalog, Overrides& overrides, InputReader& inputs);
 
 }  // namespace warpsweep

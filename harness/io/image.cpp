@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "harness/support/errors.hpp"
+#include "harness/support/process.hpp"
 
 namespace warpsweep {
 
@@ -11,18 +12,21 @@ Image::Image(Index width, Index height, int channels) : width_(width), height_(h
   if (width < 1 || height < 1 || width > most_pixels / height) {
     throw InputError(fmt::format("the image is {}x{}, and must have from 1 to 2^31 pixels", width, height));
   }
-  samples_.reset(new (std::nothrow) std::uint16_t[width * height * channels]);
+  const Index count = width * height * channels;
+  if (2 * static_cast<double>(count) <= available_memory())
+    samples_.reset(new (std::nothrow) std::uint16_t[count]);
   if (!samples_) throw InputError(fmt::format("there is not enough memory for a {}x{} image", width, height));
 }
 
+bool looks_like_image(std::string_view bytes) {
+  const bool is_netpbm =
+      bytes.find_first_of(" \t\r\n#") == 2 && bytes[0] == 'P' && bytes.find_first_of("2356") == 1;
+  return is_netpbm || bytes.starts_with("\x89PNG") || bytes.starts_with("\xff\xd8");
+}
+
 Image decode_image(std::string_view bytes) {
-  if (bytes.empty()) throw InputError("the file is empty");
-  if (bytes.starts_with("\x89PNG")) return decode_png(bytes);
-  if (bytes.starts_with("\xff\xd8")) return decode_jpeg(bytes);
-  for (const char* magic : {"P2", "P3", "P5", "P6"}) {
-    if (bytes.starts_with(magic)) return decode_netpbm(bytes);
-  }
-  throw InputError("the file does not begin as a PNG, JPEG, PGM or PPM image does");
+  if (!looks_like_image(bytes)) throw InputError("it is no image");
+  return (bytes[0] == 'P' ? decode_netpbm : bytes[1] == 'P' ? decode_png : decode_jpeg)(bytes);
 }
 
 }  // namespace warpsweep

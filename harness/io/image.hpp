@@ -9,7 +9,7 @@
 
 namespace warpsweep {
 
-/// Gray or RGB pixels, row by row. Samples keep the values that the file has, up to 65535.
+/// Gray or RGB pixels, row by row. Samples go up to 255, or to 65535 if the file has more than 8 bits.
 class Image {
  public:
   /// Throws InputError if it is empty or has over 2^31 pixels. Memory is taken only as rows are written.
@@ -29,6 +29,9 @@ class Image {
     return channels_ == 1 ? at[0] : (19595U * at[0] + 38470U * at[1] + 7471U * at[2] + 32768U) >> 16;
   }
 
+  /// A sample of the image as RGB, by its row-major index.
+  std::uint32_t colour(Index sample) const { return samples_[channels_ == 1 ? sample / 3 : sample]; }
+
  private:
   Index width_;
   Index height_;
@@ -36,8 +39,11 @@ class Image {
   std::unique_ptr<std::uint16_t[]> samples_;
 };
 
-/// Decodes PNG, JPEG, PGM or PPM, told apart by their contents. Alpha is dropped and palettes are looked up.
-/// Throws InputError if the file is none of these, damaged or cut short.
+/// Whether the bytes begin as a PNG, JPEG, PGM or PPM file does.
+bool looks_like_image(std::string_view bytes);
+
+/// Decodes such bytes. Alpha is dropped and palettes are looked up. Throws InputError if they are damaged or
+/// cut short.
 Image decode_image(std::string_view bytes);
 
 Image decode_png(std::string_view bytes);

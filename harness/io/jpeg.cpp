@@ -8,7 +8,9 @@
 #include <array>
 #include <vector>
 
+#include "harness/io/encode.hpp"
 #include "harness/io/image.hpp"
+#include "harness/io/orientation.hpp"
 #include "harness/support/errors.hpp"
 
 namespace warpsweep {
@@ -42,13 +44,46 @@ struct JpegReader {
   ~JpegReader() { jpeg_destroy_decompress(&state); }
 };
 
+struct JpegWriter {
+  jpeg_error_mgr errors{};
+  jpeg_compress_struct state{};
+  unsigned char* bytes = nullptr;
+  unsigned long size = 0;
+
+  JpegWriter() {
+    state.err = jpeg_std_error(&errors);
+    errors.error_exit = [](j_common_ptr) {
+      throw MachineError("there is not enough memory to encode the JPEG");
+    };
+    jpeg_create_compress(&state);
+  }
+  JpegWriter(const JpegWriter&) = delete;
+  JpegWriter& operator=(const JpegWriter&) = delete;
+  ~JpegWriter() {
+    // Only this tells where the bytes are now: the library moves them as they grow.
+    if (state.dest != nullptr) state.dest->term_destination(&state);
+    std::free(bytes);
+    jpeg_destroy_compress(&state);
+  }
+};
+
+std::string exif_of(const jpeg_decompress_struct& state) {
+  for (const jpeg_marker_struct* marker = state.marker_list; marker != nullptr; marker = marker->next) {
+    const std::string_view data(reinterpret_cast<const char*>(marker->data), marker->data_length);
+    if (data.starts_with("Exif") && data.size() > 6) return std::string(data.substr(6));
+  }
+  return {};
+}
+
 }  // namespace
 
 Image decode_jpeg(std::string_view bytes) {
   JpegReader reader;
   jpeg_decompress_struct& state = reader.state;
   jpeg_mem_src(&state, reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size());
+  jpeg_save_markers(&state, JPEG_APP0 + 1, 0xffff);
   jpeg_read_header(&state, TRUE);
+  const std::string exif = exif_of(state);
   Image image(state.image_width, state.image_height, state.num_components == 1 ? 1 : 3);
   jpeg_start_decompress(&state);
 
@@ -66,7 +101,26 @@ Image decode_jpeg(std::string_view bytes) {
       row[i] = (line[i / 3 * 4 + i % 3] * line[i / 3 * 4 + 3] + 127) / 255;
   }
   jpeg_finish_decompress(&state);
-  return image;
+  return upright(std::move(image), exif);
+}
+
+void encode_jpeg(const Pixels& pixels, AtomicFile& file) {
+  JpegWriter writer;
+  jpeg_compress_struct& state = writer.state;
+  jpeg_mem_dest(&state, &writer.bytes, &writer.size);
+  state.image_width = pixels.width;
+  state.image_height = pixels.height;
+  state.input_components = pixels.channels;
+  state.in_color_space = pixels.channels == 3 ? JCS_RGB : JCS_GRAYSCALE;
+  jpeg_set_defaults(&state);
+  jpeg_set_quality(&state, 95, TRUE);
+  jpeg_start_compress(&state, TRUE);
+  for (Index y = 0; y < pixels.height; ++y) {
+    auto* row = const_cast<JSAMPROW>(pixels.row(y));
+    jpeg_write_scanlines(&state, &row, 1);
+  }
+  jpeg_finish_compress(&state);
+  file.write({reinterpret_cast<const char*>(writer.bytes), writer.size});
 }
 
 }  // namespace warpsweep

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "harness/io/encode.hpp"
 #include "harness/io/image.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/text.hpp"
@@ -75,16 +76,23 @@ Image decode_netpbm(std::string_view bytes) {
   Image image(width, height, bytes[1] == '3' || bytes[1] == '6' ? 3 : 1);
   if (!is_text) reader.start_raster(width * height * image.channels() * (largest > 255 ? 2 : 1));
 
+  const Index white = largest > 255 ? 65535 : 255;
   for (Index y = 0; y < height; ++y) {
     for (std::uint16_t& sample : image.row(y)) {
       Index value = is_text ? reader.number("a sample", 0, largest) : reader.byte();
       if (!is_text && largest > 255) value = value * 256 + reader.byte();
       if (value > largest) throw InputError(fmt::format("row {} has a sample above {}", y, largest));
-      sample = static_cast<std::uint16_t>(value);
+      sample = static_cast<std::uint16_t>(largest == white ? value : (value * white + largest / 2) / largest);
     }
   }
   if (is_text) reader.refuse_more_samples();
   return image;
+}
+
+void encode_netpbm(const Pixels& pixels, AtomicFile& file) {
+  file.write(fmt::format("P{}\n{} {}\n255\n", pixels.channels == 3 ? 6 : 5, pixels.width, pixels.height));
+  file.write({reinterpret_cast<const char*>(pixels.samples),
+              reinterpret_cast<const char*>(pixels.row(pixels.height))});
 }
 
 }  // namespace warpsweep

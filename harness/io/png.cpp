@@ -1,7 +1,9 @@
 #include <png.h>
+#include <zlib.h>
 
 #include <cstring>
 
+#include "harness/io/encode.hpp"
 #include "harness/io/image.hpp"
 #include "harness/support/errors.hpp"
 
@@ -19,6 +21,21 @@ struct PngReader {
   PngReader(const PngReader&) = delete;
   PngReader& operator=(const PngReader&) = delete;
   ~PngReader() { png_destroy_read_struct(&png, &info, nullptr); }
+};
+
+struct PngWriter {
+  png_structp png = png_create_write_struct(
+      PNG_LIBPNG_VER_STRING, nullptr,
+      [](png_structp, const char* message) {
+        throw MachineError(std::string("cannot encode the PNG: ") + message);
+      },
+      nullptr);
+  png_infop info = png_create_info_struct(png);
+
+  PngWriter() = default;
+  PngWriter(const PngWriter&) = delete;
+  PngWriter& operator=(const PngWriter&) = delete;
+  ~PngWriter() { png_destroy_write_struct(&png, &info); }
 };
 
 void read_png_bytes(png_structp png, png_bytep to, std::size_t count) {
@@ -59,6 +76,26 @@ Image decode_png(std::string_view bytes) {
     for (std::size_t i = row.size(); i-- > 0;) row[i] = reinterpret_cast<png_bytep>(row.data())[i];
   }
   return image;
+}
+
+void encode_png(const Pixels& pixels, AtomicFile& file) {
+  const PngWriter writer;
+  png_structp png = writer.png;
+  const auto write = [](png_structp state, png_bytep bytes, std::size_t count) {
+    static_cast<AtomicFile*>(png_get_io_ptr(state))->write({reinterpret_cast<const char*>(bytes), count});
+  };
+  png_set_write_fn(png, &file, write, [](png_structp) {});
+  png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
+  png_set_IHDR(png, writer.info, pixels.width, pixels.height, 8,
+               pixels.channels == 3 ? PNG_COLOR_TYPE_RGB : PNG_COLOR_TYPE_GRAY, PNG_INTERLACE_NONE,
+               PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
+  // On photographs, searching for matches and trying every filter take many times as long and gain little.
+  png_set_filter(png, 0, PNG_FILTER_UP);
+  png_set_compression_strategy(png, Z_RLE);
+  png_set_compression_buffer_size(png, 1 << 20);
+  png_write_info(png, writer.info);
+  for (Index y = 0; y < pixels.height; ++y) png_write_row(png, pixels.row(y));
+  png_write_end(png, nullptr);
 }
 
 }  // namespace warpsweep

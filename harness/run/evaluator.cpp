@@ -53,11 +53,7 @@ Workspace& Evaluator::workspace_for(const Problem& problem) {
     const NvtxRange range("reference");
     announce_("reference");
     problem_label_ = label(problem);
-    try {
-      workspace_.emplace(backend_, problem, settings_, store_);
-    } catch (const InputError& error) {
-      throw MachineError(error.what());
-    }
+    workspace_.emplace(backend_, problem, settings_, store_);
   }
   return *workspace_;
 }

@@ -17,7 +17,7 @@ Fingerprints::Fingerprints(const Machine& machine, const Settings& settings)
 
 std::string Fingerprints::of(const Point& point, Status status) {
   std::string all = common_ + code_of(point);
-  for (const InputFile& file : point.problem->files) all += file.digest;
+  for (const InputFile& file : point.problem->files) all += file.data->digest();
   if (status == Status::timeout || status == Status::skipped) all += std::to_string(timeout_s_);
   return digest(all);
 }

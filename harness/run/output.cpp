@@ -23,22 +23,6 @@ int first_free_number(const Path& stem) {
 
 Path free_name(const Path& stem) { return numbered(stem, first_free_number(stem)); }
 
-/// Follows a link, since renaming onto it would replace the link and not the file.
-Path writable_path(const Path& given) {
-  std::error_code error;
-  Path path = is_symlink(given, error) ? weakly_canonical(given, error) : given;
-  if (!path.has_filename() || (exists(path, error) && !is_regular_file(path, error))) {
-    throw InputError(
-        fmt::format("cannot write {}: it is a folder or a device, and a file is needed", given.string()));
-  }
-  if (path.has_parent_path() && !create_directories(path.parent_path(), error) && error) {
-    throw InputError(fmt::format("cannot write {}: {}", given.string(), error.message()));
-  }
-  if (exists(path, error) && access(path.c_str(), W_OK) != 0)
-    throw InputError(with_errno("cannot write " + given.string()));
-  return path;
-}
-
 }  // namespace
 
 Path default_output(const std::string& name, Existing existing) {

@@ -19,21 +19,39 @@ Json encode(const Point& point) {
   Json files = Json::array();
   for (const InputFile& file : point.problem->files) {
     // A path travels as bytes, since it need not be UTF-8.
-    const std::vector<unsigned char> path(file.path.native().begin(), file.path.native().end());
-    files.push_back(Json::array({file.name, file.shown, path, file.digest}));
+    const std::string& name = file.data->path().native();
+    const std::vector<unsigned char> path(name.begin(), name.end());
+    files.push_back(Json::array({file.name, file.shown, path, file.part, file.data->digest()}));
   }
-  return Json::array(
-      {point.problem->algorithm->name, point.problem->keys, files, point.variant->name, point.params});
+  return {{"problem", Json::array({point.problem->algorithm->name, point.problem->keys, files})},
+          {"variant", point.variant->name},
+          {"params", point.params}};
 }
 
-Point decode_point(const Json& json, const Catalog& catalog) {
-  const Algorithm* algorithm = find_named(catalog, json[0].get<std::string>());
-  const auto problem = std::make_shared<Problem>(Problem{algorithm, json[1].get<Values>()});
-  for (const Json& file : json[2]) {
-    const auto path = file[2].get<std::vector<unsigned char>>();
-    problem->files.push_back({file[0], file[1], std::string(path.begin(), path.end()), file[3]});
+Point PointDecoder::without_files(const Json& json) const {
+  const Algorithm* algorithm = find_named(catalog_, json["problem"][0].get<std::string>());
+  return {std::make_shared<Problem>(Problem{algorithm, json["problem"][1].get<Values>()}),
+          find_named(algorithm->variants, json["variant"].get<std::string>()), json["params"].get<Values>()};
+}
+
+Point PointDecoder::with_files(const Json& json) {
+  Point point = without_files(json);
+  if (const std::string encoded = to_line(json["problem"]); encoded != encoded_problem_) {
+    Problem problem = *point.problem;
+    const std::vector<Buffer> inputs = problem.algorithm->inputs();
+    for (const Json& file : json["problem"][2]) {
+      const auto path = file[2].get<std::vector<unsigned char>>();
+      const auto data = std::make_shared<DataFile>(std::string(path.begin(), path.end()),
+                                                   find_named(inputs, file[0].get<std::string>())->content);
+      if (data->digest() != file[4].get<std::string>())
+        throw InputError(data->path().string() + " changed during the run");
+      problem.files.push_back({file[0], file[1], data, file[3]});
+    }
+    problem_ = std::make_shared<Problem>(std::move(problem));
+    encoded_problem_ = encoded;
   }
-  return {problem, find_named(algorithm->variants, json[3].get<std::string>()), json[4].get<Values>()};
+  point.problem = problem_;
+  return point;
 }
 
 }  // namespace warpsweep::protocol

@@ -25,6 +25,21 @@ Json encode(const Settings& settings);
 Settings decode_settings(const Json& json);
 
 Json encode(const Point& point);
-Point decode_point(const Json& json, const Catalog& catalog);
+
+class PointDecoder {
+ public:
+  explicit PointDecoder(const Catalog& catalog) : catalog_(catalog) {}
+
+  /// Enough to plan the point: its problem has no files.
+  Point without_files(const Json& json) const;
+  /// Throws InputError if a file is no longer what the supervisor saw.
+  Point with_files(const Json& json);
+
+ private:
+  const Catalog& catalog_;
+  /// The last problem, whose files stay open, and its encoding.
+  std::shared_ptr<const Problem> problem_;
+  std::string encoded_problem_;
+};
 
 }  // namespace warpsweep::protocol

@@ -56,20 +56,20 @@ bool is_broken(Backend& backend) {
 /// Returns when the supervisor has no more work.
 void serve_requests(Channel& channel, const Catalog& catalog, const Settings& settings, Backend& backend) {
   const NvtxRange range("sweep");
+  protocol::PointDecoder decoder(catalog);
   Evaluator evaluator(backend, settings, protocol::store_descriptor,
                       [&](const char* stage) { channel.send({{"stage", stage}}); });
   try {
     for (;;) {
       const Json request = channel.receive();
       if (request.contains("prefetch")) {
-        evaluator.prefetch(protocol::decode_point(request["prefetch"], catalog));
+        evaluator.prefetch(decoder.without_files(request["prefetch"]));
       } else if (request.contains("ceilings")) {
         const NvtxRange ceilings("ceilings");
         channel.send({{"ceilings", backend.stopwatch()->measure_ceilings()}});
       } else {
         std::vector<Point> points;
-        for (const Json& point : request.at("evaluate"))
-          points.push_back(protocol::decode_point(point, catalog));
+        for (const Json& point : request.at("evaluate")) points.push_back(decoder.with_files(point));
         const std::vector<Outcome> outcomes = evaluator.evaluate(points);
         channel.send({{"outcomes", outcomes}, {"broken", is_broken(backend)}});
       }

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <array>
@@ -52,6 +53,36 @@ std::string read_file(const Path& path, std::size_t limit) {
     }
   }
   return bytes;
+}
+
+MappedFile::MappedFile(const Path& path) {
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  struct stat status{};
+  if (!file || fstat(file.get(), &status) != 0) throw InputError(with_errno("cannot read " + path.string()));
+  if (!S_ISREG(status.st_mode)) throw InputError(path.string() + " is not a regular file");
+  if (status.st_size == 0) return;
+  const void* address = mmap(nullptr, status.st_size, PROT_READ, MAP_PRIVATE, file.get(), 0);
+  if (address == MAP_FAILED) throw InputError(with_errno("cannot read " + path.string()));
+  bytes_ = {static_cast<const char*>(address), static_cast<std::size_t>(status.st_size)};
+}
+
+MappedFile::~MappedFile() {
+  if (!bytes_.empty()) munmap(const_cast<char*>(bytes_.data()), bytes_.size());
+}
+
+Path writable_path(const Path& given) {
+  std::error_code error;
+  Path path = is_symlink(given, error) ? weakly_canonical(given, error) : given;
+  if (!path.has_filename() || (exists(path, error) && !is_regular_file(path, error))) {
+    throw InputError(
+        fmt::format("cannot write {}: it is a folder or a device, and a file is needed", given.string()));
+  }
+  if (path.has_parent_path() && !create_directories(path.parent_path(), error) && error) {
+    throw InputError(fmt::format("cannot write {}: {}", given.string(), error.message()));
+  }
+  if (exists(path, error) && access(path.c_str(), W_OK) != 0)
+    throw InputError(with_errno("cannot write " + given.string()));
+  return path;
 }
 
 void write_all(const Descriptor& file, std::string_view bytes, const Path& path) {

@@ -40,6 +40,24 @@ Path path_of(int descriptor);
 /// The whole file. Throws InputError if it cannot be read or is longer than `limit`.
 std::string read_file(const Path& path, std::size_t limit = SIZE_MAX);
 
+/// A regular file's bytes, which take memory only as they are read. Throws InputError.
+class MappedFile {
+ public:
+  explicit MappedFile(const Path& path);
+  MappedFile(const MappedFile&) = delete;
+  MappedFile& operator=(const MappedFile&) = delete;
+  ~MappedFile();
+
+  std::string_view view() const { return bytes_; }
+
+ private:
+  std::string_view bytes_;
+};
+
+/// Makes the folders of a file that is to be written. It returns the target of a link, since renaming onto a
+/// link would replace the link. Throws InputError.
+Path writable_path(const Path& given);
+
 /// Throws MachineError, which names `path`, unless every byte was written.
 void write_all(const Descriptor& file, std::string_view bytes, const Path& path);
 

@@ -16,6 +16,7 @@ class GuardedBuffer {
 
   const Buffer& buffer() const { return buffer_; }
   std::byte* address() const { return memory_.get() + band_bytes_; }
+  PlacedBuffer placed() const { return {buffer_, address()}; }
 
   void fill(std::uint8_t byte) const { backend_->fill(address(), byte, bytes_); }
   void upload(const Array& array) const;

@@ -6,7 +6,6 @@
 
 #include <algorithm>
 
-#include "harness/io/input.hpp"
 #include "harness/support/process.hpp"
 #include "harness/support/text.hpp"
 
@@ -22,7 +21,7 @@ std::vector<TrialData> describe_trials(const std::vector<Trial>& trials, const L
   for (const Trial& trial : trials) {
     TrialData& data = described.emplace_back(TrialData{trial.name, {}, {unplaced(layout.output)}});
     for (const Buffer& input : layout.inputs) data.inputs.push_back(unplaced(input));
-    if (is_float(layout.output.type) && !trial.exact) data.expected.tolerance = unplaced(layout.output);
+    if (trial.is_bounded(layout.output.type)) data.expected.tolerance = unplaced(layout.output);
   }
   return described;
 }
@@ -78,7 +77,7 @@ ProblemData::ProblemData(const Problem& problem, Index seed, int store) {
     trials[i].generate(data.inputs, Random(seed).stream(static_cast<Index>(i)));
     for (std::size_t input = 0; i == 0 && input < layout.inputs.size(); ++input) {
       const InputFile* file = find_named(problem.files, layout.inputs[input].name);
-      if (file != nullptr) load_input(file->path, file->digest, data.inputs[input]);
+      if (file != nullptr) file->data->load(file->part, layout.inputs[input], data.inputs[input].data);
     }
     problem.algorithm->reference(problem.keys, data.inputs, data.expected);
   }

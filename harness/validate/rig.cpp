@@ -84,16 +84,15 @@ std::vector<const GuardedBuffer*> Rig::all_buffers() const {
 PlacedBuffer Rig::find(const std::string& name) const {
   std::vector<std::string> names;
   for (const GuardedBuffer* each : all_buffers()) {
-    if (each->buffer().name == name) return {each->buffer(), each->address()};
+    if (each->buffer().name == name) return each->placed();
     names.push_back(each->buffer().name);
   }
   throw std::invalid_argument(unknown_name("buffer", name, names));
 }
 
 PlacedBuffer Rig::add_scratch(const Buffer& buffer) {
-  return {buffer,
-          scratch_.emplace_back(backend_, buffer, GuardedBuffer::Role::written, workspace_.guard_bands_)
-              .address()};
+  return scratch_.emplace_back(backend_, buffer, GuardedBuffer::Role::written, workspace_.guard_bands_)
+      .placed();
 }
 
 }  // namespace warpsweep

@@ -1,0 +1,215 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cctype>
+#include <charconv>
+#include <memory>
+#include <optional>
+
+#include "harness/io/encode.hpp"
+#include "harness/io/numbers.hpp"
+#include "harness/support/errors.hpp"
+#include "harness/support/text.hpp"
+
+namespace warpsweep {
+namespace {
+
+using Fields = std::vector<std::string_view>;
+
+Fields cut_at(std::string_view line, char separator) {
+  Fields fields;
+  bool is_quoted = false;
+  for (std::size_t start = 0, end = 0; end <= line.size(); ++end) {
+    if (end < line.size() && line[end] == '"') is_quoted = !is_quoted;
+    if (end < line.size() && (line[end] != separator || is_quoted)) continue;
+    std::string_view field = trim(line.substr(start, end - start));
+    // Spaces and tabs may be repeated to align columns. Between other separators, nothing is a missing value.
+    const bool is_padding = field.empty() && (separator == ' ' || separator == '\t');
+    if (field.size() >= 2 && field.starts_with('"') && field.ends_with('"'))
+      field = trim(field.substr(1, field.size() - 2));
+    if (!is_padding) fields.push_back(field);
+    start = end + 1;
+  }
+  while (!fields.empty() && fields.back().empty()) fields.pop_back();
+  return fields;
+}
+
+/// A comma separates only where nothing else does. Otherwise it is part of a number.
+Fields fields_of(std::string_view line) {
+  if (line.find(';') != std::string_view::npos) return cut_at(line, ';');
+  Fields by_commas = cut_at(line, ',');
+  const auto has_blank = [](std::string_view field) {
+    return field.find_first_of(" \t") != std::string_view::npos;
+  };
+  if (std::ranges::none_of(by_commas, has_blank)) return by_commas;
+  Fields fields;
+  for (const std::string_view part : cut_at(line, '\t'))
+    std::ranges::copy(cut_at(part, ' '), std::back_inserter(fields));
+  return fields;
+}
+
+std::optional<double> number_in(std::string_view field) {
+  if (field.starts_with('+')) field.remove_prefix(1);
+  std::string with_point;
+  if (const std::size_t comma = field.find(',');
+      comma != std::string_view::npos && comma + 1 < field.size()) {
+    field = with_point.assign(field).replace(comma, 1, ".");
+  }
+  double value = 0;
+  const auto [end, error] = std::from_chars(field.data(), field.data() + field.size(), value);
+  return error == std::errc{} && end == field.data() + field.size() ? std::optional(value) : std::nullopt;
+}
+
+/// "1,234" may be a little over one, or over a thousand. "0,234" and "1,23" have a decimal comma.
+bool may_group_thousands(std::string_view field) {
+  field.remove_prefix(std::min(field.find_first_not_of("+-"), field.size()));
+  const std::size_t comma = field.find(',');
+  return comma >= 1 && comma <= 3 && field.size() == comma + 4 && field[0] != '0';
+}
+
+bool starts_like_a_number(std::string_view field) {
+  const std::size_t first = field.find_first_not_of("+-.");
+  return number_in(field) ||
+         (first != std::string_view::npos && std::isdigit(static_cast<unsigned char>(field[first])) != 0);
+}
+
+class TextReader {
+ public:
+  void read_line(std::string_view line) {
+    ++line_;
+    line = trim(line);
+    // "#N/A" and the like are a spreadsheet's missing values, not comments.
+    const bool is_spreadsheet_error =
+        line.starts_with("#N/A") || line.starts_with("#DIV/") || line.starts_with("#VALUE!");
+    if (line.starts_with('%') || line.starts_with("//") || (line.starts_with('#') && !is_spreadsheet_error))
+      return;
+    const Fields fields = fields_of(line.substr(0, std::min(line.find(" #"), line.find("\t#"))));
+    if (fields.empty()) {
+      is_in_matrix_ = false;
+    } else if (is_in_matrix_ || std::ranges::all_of(fields, [](std::string_view field) {
+                 return number_in(field).has_value();
+               })) {
+      add_row(fields);
+    } else {
+      add_title(fields);
+    }
+  }
+
+  std::vector<Numbers> finish() const {
+    if (ambiguous_ && !has_decimal_comma_) throw InputError(*ambiguous_);
+    if (matrices_.empty())
+      throw InputError(titles_.empty() ? "the file holds no numbers" : titles_.front().complaint);
+    std::vector<Numbers> all;
+    all.reserve(matrices_.size());
+    for (const std::shared_ptr<Matrix>& matrix : matrices_) {
+      all.push_back({{std::ssize(matrix->lines), matrix->columns},
+                     [matrix](Index first, std::span<double> values) {
+                       std::copy_n(matrix->values.begin() + first, values.size(), values.begin());
+                     },
+                     [matrix](Index position) {
+                       return fmt::format("line {}", matrix->lines[position / matrix->columns]);
+                     }});
+    }
+    return all;
+  }
+
+ private:
+  struct Matrix {
+    Index columns = 0;
+    std::vector<double> values;
+    std::vector<Index> lines;
+  };
+
+  /// A line above a matrix that might instead be a row with a slip in it.
+  struct Title {
+    Index fields;
+    std::string complaint;
+  };
+
+  std::string not_a_number(std::string_view field) const {
+    if (field.empty()) return fmt::format("line {}: a value is missing", line_);
+    return fmt::format("line {}: \"{}\" is not a number", line_, printable(field, 30));
+  }
+
+  void add_title(const Fields& fields) {
+    if (2 * std::ranges::count_if(fields, starts_like_a_number) < std::ssize(fields)) return;
+    const auto slip = std::ranges::find_if(fields, [](std::string_view field) { return !number_in(field); });
+    titles_.push_back(
+        {std::ssize(fields), not_a_number(*slip) + "; if this line is a title, start it with #"});
+    if (!matrices_.empty() && matrices_.back()->columns == std::ssize(fields))
+      throw InputError(titles_.back().complaint);
+  }
+
+  void start_matrix(Index columns) {
+    const auto slipped_row = std::ranges::find(titles_, columns, &Title::fields);
+    if (slipped_row != titles_.end()) throw InputError(slipped_row->complaint);
+    if (matrices_.size() == 2) {
+      throw InputError(fmt::format(
+          "line {}: a third matrix starts here, after an empty line; a file holds at most two", line_));
+    }
+    matrices_.push_back(std::make_shared<Matrix>(Matrix{columns, {}, {}}));
+    titles_.clear();
+    is_in_matrix_ = true;
+  }
+
+  void add_row(const Fields& fields) {
+    if (!is_in_matrix_) start_matrix(std::ssize(fields));
+    Matrix& matrix = *matrices_.back();
+    for (const std::string_view field : fields) {
+      const std::optional<double> value = number_in(field);
+      if (!value) throw InputError(not_a_number(field));
+      matrix.values.push_back(*value);
+      if (field.find(',') == std::string_view::npos) continue;
+      has_decimal_comma_ = has_decimal_comma_ || !may_group_thousands(field);
+      if (!ambiguous_) {
+        ambiguous_ = fmt::format(
+            "line {}: the comma in \"{}\" may mark decimals or thousands; write a point, or leave it out",
+            line_, field);
+      }
+    }
+    if (std::ssize(fields) != matrix.columns) {
+      throw InputError(fmt::format("line {}: this row has {} values, but the row on line {} has {}", line_,
+                                   fields.size(), matrix.lines.front(), matrix.columns));
+    }
+    matrix.lines.push_back(line_);
+  }
+
+  Index line_ = 0;
+  bool is_in_matrix_ = false;
+  bool has_decimal_comma_ = false;
+  std::optional<std::string> ambiguous_;
+  std::vector<Title> titles_;
+  std::vector<std::shared_ptr<Matrix>> matrices_;
+};
+
+}  // namespace
+
+std::vector<Numbers> decode_text_matrices(std::string_view text) {
+  if (text.find('\0') != std::string_view::npos) {
+    throw InputError("it is not a PNG, JPEG, PGM, PPM or .npy file, nor UTF-8 text");
+  }
+  if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
+  TextReader reader;
+  while (!text.empty()) {
+    const std::string_view line = text.substr(0, text.find_first_of("\r\n"));
+    reader.read_line(line);
+    text.remove_prefix(line.size());
+    text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<std::size_t>(text.size(), 1));
+  }
+  return reader.finish();
+}
+
+void encode_text_matrix(const Array& array, Index columns, char separator, AtomicFile& file) {
+  constexpr std::size_t buffered_bytes = 1 << 20;
+  with_type(array.type, [&]<class T>(T) {
+    std::string text;
+    Index position = 0;
+    for (const T value : array.as<T>()) {
+      fmt::format_to(std::back_inserter(text), "{}{}", value, ++position % columns == 0 ? '\n' : separator);
+      if (text.size() >= buffered_bytes) file.write(std::exchange(text, {}));
+    }
+    file.write(text);
+  });
+}
+
+}  // namespace warpsweep
