@@ -2,6 +2,9 @@
 
 namespace warpsweep {
 
-Catalog builtin_catalog() { return {conv2d(), scan()}; }
+Catalog builtin_catalog() {
+  return {vector_add(), matrix_add(), segment_sum(), grayscale(), blur(),      sobel(),  matmul(), matvec(),
+          conv1d(),     conv2d(),     conv3d(),      stencil(),   histogram(), reduce(), scan(),   merge()};
+}
 
 }  // namespace warpsweep

@@ -10,6 +10,7 @@ has_header() {
 
 has_build_tool() { has_program make || has_program ninja; }
 has_boost_context() { [[ $("${CXX:-g++}" -print-file-name=libboost_context.a 2>/dev/null) == /* ]]; }
+has_openblas() { python3 -c 'import ctypes; ctypes.CDLL("libopenblas.so.0")' 2>/dev/null; }
 can_make_venv() { python3 -c 'import ensurepip, venv' 2>/dev/null; }
 
 # A line for each package that is missing: its name, and whether it is required or optional.
@@ -24,6 +25,7 @@ missing_packages() {
   has_header jpeglib.h || echo libjpeg-dev required
   has_program python3 || echo python3 required
   has_boost_context || echo libboost-context-dev optional
+  has_openblas || echo libopenblas0-pthread optional
   if ! can_make_venv && { [[ -n $(missing_python_packages) ]] || [[ -n $(missing_cuda_packages) ]]; }; then
     echo python3-venv optional
   fi

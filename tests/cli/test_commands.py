@@ -24,6 +24,15 @@ def test_shipped_configs_are_valid(config):
     validate(json.loads(config.read_text()), "config")
 
 
+def test_all_json_is_every_algorithms_config():
+    def points(name):
+        return warpsweep("run", ROOT / "configs" / f"{name}.json", "--dry-run").stdout.splitlines()[:-1]
+
+    names = [listed["algorithm"] for listed in json.loads(warpsweep("list", "--json").stdout)]
+    assert len(names) == 16
+    assert points("all") == [point for name in names for point in points(name)]
+
+
 def test_a_dry_run_counts_points_and_writes_nothing():
     assert warpsweep("run", ROOT / "configs" / "sweep_rate.json", "--dry-run").stdout.endswith(
         "\n132 points\n"
@@ -83,7 +92,7 @@ def test_a_gpu_gets_ceilings_and_its_best_points_a_second_measurement(gpu):
         (["run", "scan", "-o", "/dev/null/out.json"], "Not a directory"),
         (["run", "scan", "-o", "/dev/full", "--force"], "a folder or a device"),
         (["run", "conv2d", "width=2^30", "height=2^30"], "limit of 2^48"),
-        (["check", "conv"], 'did you mean "conv2d"'),
+        (["check", "conv2"], 'did you mean "conv2d"'),
     ],
 )
 def test_bad_usage_exits_with_2(words, cause):

@@ -23,6 +23,10 @@ TEST(Netpbm, ReadsCommentsAndWindowsLineEnds) {
   EXPECT_EQ(samples_of(decode_image("P5\r\n2 2\r\n255\r\n\n\r \xff")), expected);
 }
 
+TEST(Netpbm, ScalesTheLargestValueToWhite) {
+  EXPECT_EQ(samples_of(decode_image("P2 3 1 15 0 1 15")), (std::vector{0, 17, 255}));
+}
+
 TEST(Netpbm, NamesEachFault) {
   EXPECT_REFUSED(decode_image("P2\n2 1\n9\n1 10"), InputError, "line 4: expected a sample from 0 to 9");
   EXPECT_REFUSED(decode_image("P2\n1 1\n9\n1\n2"), InputError, "line 5: there are more samples");

@@ -63,10 +63,10 @@ def test_a_truncated_image_is_refused_before_any_work(suffix, share):
     ("words", "cause"),
     [
         (["conv2d", "image=missing.png"], "cannot read missing.png: No such file"),
-        (["conv2d", "image=text.png"], "does not begin as a PNG"),
+        (["conv2d", "image=text.png"], "holds no numbers"),
         (["conv2d", "image=."], "not a regular file"),
-        (["conv2d", "image=photo.png", "width=99"], "the file sets width=34"),
-        (["scan", "values=photo.png"], 'has 2 dimensions, but "values" has 1'),
+        (["conv2d", "image=photo.png", "width=99"], "photo.png sets width=34"),
+        (["scan", "values=photo.png"], 'of rank 2, but "values" needs (n)'),
     ],
 )
 def test_an_unusable_input_is_named(words, cause):

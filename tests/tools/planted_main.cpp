@@ -4,6 +4,7 @@
 #include "harness/cli/main.hpp"
 #include "harness/support/installation.hpp"
 #include "harness/support/text.hpp"
+#include "tests/tools/mistakes.hpp"
 #include "variants/catalog.hpp"
 
 namespace warpsweep {
@@ -103,5 +104,6 @@ int main(int argc, char** argv) {
   warpsweep::plant_convolutions(*warpsweep::find_named(catalog, "conv2d"));
   warpsweep::plant_hazards(*warpsweep::find_named(catalog, "conv2d"));
   warpsweep::plant_scans(*warpsweep::find_named(catalog, "scan"));
+  warpsweep::plant_mistakes(catalog);
   return warpsweep::main(argc, argv, catalog);
 }

@@ -1,25 +1,20 @@
 #include <cub/device/device_scan.cuh>
 
-#include "harness/catalog/cuda_check.hpp"
-#include "harness/catalog/vendor.hpp"
+#include "variants/vendor/cub.hpp"
 
 namespace warpsweep {
 namespace {
 
 template <class T>
 void plan_scan(const VendorContext& context, VendorCall& call) {
-  const auto scan = [values = static_cast<const T*>(context.buffer("values")),
-                     out = static_cast<T*>(context.buffer("out")), n = context.problem.integer("n"),
-                     exclusive = context.problem.text("kind") == "exclusive",
-                     stream = context.stream](void* workspace, std::size_t& bytes) {
-    cuda::check(exclusive ? cub::DeviceScan::ExclusiveSum(workspace, bytes, values, out, n, stream)
-                          : cub::DeviceScan::InclusiveSum(workspace, bytes, values, out, n, stream));
-  };
-  std::size_t bytes = 0;
-  scan(nullptr, bytes);
-  call.run = [=, workspace = context.allocate(static_cast<Index>(bytes))]() mutable {
-    scan(workspace, bytes);
-  };
+  const auto* values = static_cast<const T*>(context.buffer("values"));
+  auto* out = static_cast<T*>(context.buffer("out"));
+  const Index n = context.problem.integer("n");
+  const bool exclusive = context.problem.text("kind") == "exclusive";
+  call.run = with_cub_workspace(context, [=, stream = context.stream](void* workspace, std::size_t& bytes) {
+    return exclusive ? cub::DeviceScan::ExclusiveSum(workspace, bytes, values, out, n, stream)
+                     : cub::DeviceScan::InclusiveSum(workspace, bytes, values, out, n, stream);
+  });
 }
 
 }  // namespace

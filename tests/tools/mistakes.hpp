@@ -1,0 +1,65 @@
+// The mistakes that are common in published versions of the catalog's kernels. Their kernels are in
+// mistakes/.
+#pragma once
+
+#include "harness/catalog/algorithm.hpp"
+#include "harness/support/installation.hpp"
+#include "harness/support/text.hpp"
+
+namespace warpsweep {
+
+inline std::string mistakes_file(const std::string& name) {
+  return installation::root() / "tests" / "tools" / "mistakes" / (name + ".cuh");
+}
+
+/// Adds a variant with the plan and usual params of `original`, but with the kernel `mistake` in place of
+/// that variant's own.
+inline void plant_in_place_of(Algorithm& algorithm, const std::string& original, const std::string& mistake) {
+  Variant variant = *find_named(algorithm.variants, original);
+  variant.name = mistake.substr(mistake.rfind(':') + 1);
+  for (Param& param : variant.params) param.sweep.resize(1);
+  variant.plan = [=, right_plan = variant.plan,
+                  file = mistakes_file(algorithm.name)](const Request& request) {
+    Plan plan = right_plan(request);
+    plan.source = file;
+    for (Step& step : plan.steps) {
+      std::string& kernel = std::get<Launch>(step).kernel;
+      const std::size_t name_end = kernel.find('<');
+      if (kernel.substr(0, name_end).ends_with("::" + original)) kernel.replace(0, name_end, mistake);
+    }
+    return plan;
+  };
+  algorithm.add(std::move(variant));
+}
+
+inline Plan integer_atomic_max_plan(const Request& request) {
+  constexpr Index block = 64;
+  const Index n = request.problem.integer("n");
+  const Index blocks = ceil_div(n, 2 * block);
+  Plan plan{.source = mistakes_file("reduce"), .tile = {2 * block}};
+  const Pointer maxima = plan.add_scratch("maxima", DType::f32, blocks);
+  plan.steps = {Launch{"mistakes::start_maximum<void>", {}, {}, {Pointer{"out"}}},
+                Launch{instance("mistakes::integer_atomic_max", block),
+                       {blocks},
+                       {block},
+                       {Pointer{"values"}, n, maxima, Pointer{"out"}}}};
+  return plan;
+}
+
+inline void plant_mistakes(Catalog& catalog) {
+  const auto plant = [&](const char* algorithm, const char* original, const char* mistake) {
+    plant_in_place_of(*find_named(catalog, algorithm), original, mistake);
+  };
+  plant("vector_add", "naive", "mistakes::no_bounds_check");
+  plant("segment_sum", "naive", "mistakes::accumulator_never_zeroed");
+  plant("grayscale", "naive", "mistakes::weight_in_integer");
+  plant("grayscale", "naive", "mistakes::red_and_blue_swapped");
+  plant("blur", "shared", "blur::halo_not_loaded");
+  plant("sobel", "shared", "sobel::tile_indexed_globally");
+  plant("matmul", "shared", "matmul::refilled_without_barrier");
+  plant("stencil", "naive", "stencil::updated_in_place");
+  plant("scan", "shared", "mistakes::totals_never_written");
+  find_named(catalog, "reduce")->add({.name = "integer_atomic_max", .plan = integer_atomic_max_plan});
+}
+
+}  // namespace warpsweep

@@ -1,0 +1,37 @@
+"""The mistakes of tests/tools/mistakes/ are caught, on problems that naive gets right."""
+
+import pytest
+
+from programs import run_points
+
+# The problem, and what the cpu backend says.
+MISTAKES = {
+    "no_bounds_check": ("vector_add n=1000", "out-of-bounds"),
+    "accumulator_never_zeroed": ("segment_sum n=1000", "nan"),
+    "weight_in_integer": ("grayscale width=70 height=33", "the output differs"),
+    "red_and_blue_swapped": ("grayscale width=70 height=33", "the output differs"),
+    "halo_not_loaded": ("blur width=70 height=33 radius=1", "nobody has written"),
+    "tile_indexed_globally": ("sobel width=70 height=4", "__shared__"),
+    "refilled_without_barrier": ("matmul m=20 n=20 k=40", "a race"),
+    "updated_in_place": ("stencil width=20 height=9 depth=7", 'the input "grid" is changed'),
+    "totals_never_written": ("scan n=1000", "the output differs"),
+    "integer_atomic_max": ("reduce n=1000 op=max", "the output differs"),
+}
+
+
+@pytest.mark.parametrize("mistake", MISTAKES)
+def test_a_common_mistake_is_caught(mistake, backend):
+    problem, words = MISTAKES[mistake]
+    if (mistake, backend) == ("refilled_without_barrier", "cuda"):
+        problem = "matmul m=1024 n=1024 k=1024"  # On a GPU a race must happen to be seen.
+    variants = f"variants={mistake},naive"
+    spoilt, *right = run_points(
+        *problem.split(), variants, "--backend", backend, program="warpsweep_planted", status=1
+    )
+    assert {point["status"] for point in right} == {"ok"}
+    if backend == "cpu":
+        assert spoilt["status"] == "wrong"
+        assert words in spoilt["reason"]
+    else:
+        assert spoilt["status"] in ("wrong", "failed")
+        assert "compile" not in spoilt["reason"]
