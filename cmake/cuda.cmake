@@ -32,7 +32,9 @@ enable_language(CUDA)
 # Builds lib/vendor_<name>.so from every variants/*/vendor_<name> file, if the header and libraries are found.
 function(warpsweep_vendor_module name)
   cmake_parse_arguments(PARSE_ARGV 1 wanted "" "HEADER" "LIBRARIES")
-  set(hints ${CUDAToolkit_INCLUDE_DIRS} ${CUDAToolkit_LIBRARY_DIR})
+  # scripts/setup puts libraries that the toolkit lacks into cuda/ in the build folder.
+  set(hints ${CUDAToolkit_INCLUDE_DIRS} ${CUDAToolkit_LIBRARY_DIR}
+    ${PROJECT_BINARY_DIR}/cuda/include ${PROJECT_BINARY_DIR}/cuda/lib)
   find_path(${name}_INCLUDE_DIR ${wanted_HEADER} HINTS ${hints} PATH_SUFFIXES cccl)
   set(parts ${${name}_INCLUDE_DIR})
   foreach(library IN LISTS wanted_LIBRARIES)
@@ -41,6 +43,7 @@ function(warpsweep_vendor_module name)
   endforeach()
   if(parts MATCHES "NOTFOUND")
     message(STATUS "warpsweep: without ${name}, its vendor baselines will be skipped")
+    file(REMOVE ${PROJECT_BINARY_DIR}/lib/vendor_${name}.so)
     return()
   endif()
 

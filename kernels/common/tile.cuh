@@ -26,7 +26,9 @@ __device__ __forceinline__ void share_out(Visit visit) {
   [[maybe_unused]] constexpr int rounds_at_once = ceil_div(Tile::count, Block::count) <= 16 ? 16 : 4;
 #pragma unroll rounds_at_once
   for (int first = 0; first < Tile::count; first += Block::count) {
-    if (first + thread < Tile::count) visit(Tile::place(first + thread));
+    // A whole round is known to need no check, and without that branch the rounds' loads overlap.
+    const bool is_whole = first + Block::count <= Tile::count;
+    if (is_whole || first + thread < Tile::count) visit(Tile::place(first + thread));
   }
 }
 

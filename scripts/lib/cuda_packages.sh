@@ -53,7 +53,6 @@ install_cuda_packages() {
   driver=$(driver_major || true)
   [[ -z $toolkit && -x $build/cuda/bin/nvcc ]] && toolkit=$build/cuda
   [[ -n $toolkit ]] && cmake_options+=("-DCUDAToolkit_ROOT=$toolkit")
-  [[ -d $build/cuda ]] && export CMAKE_PREFIX_PATH=${CMAKE_PREFIX_PATH:+$CMAKE_PREFIX_PATH:}$build/cuda
   if [[ -z $toolkit && -n $driver ]]; then
     echo "This GPU needs a CUDA Toolkit of 12.8 or later that suits driver $driver. Only the cpu backend is built." >&2
   fi

@@ -104,12 +104,16 @@ def test_an_image_is_written_as_it_was_read(mode, suffix):
 def test_a_photograph_is_turned_upright(orientation):
     exif = Image.Exif()
     exif[0x0112] = orientation
-    PHOTO.resize((200, 150)).save("photo.jpg", exif=exif)
-    warpsweep("apply", "blur", "photo.jpg", "radius=0", "-o", "out.jpg", "--backend=cpu")
-    difference = np.array(Image.open("out.jpg"), dtype=int) - np.array(
-        ImageOps.exif_transpose(Image.open("photo.jpg"))
-    )
-    assert abs(difference).mean() < 2
+    PHOTO.save("photo.jpg", exif=exif)
+    expected = np.array(ImageOps.exif_transpose(Image.open("photo.jpg")), dtype=int)
+    np.testing.assert_allclose(apply("blur", "photo.jpg", "radius=0", "--backend=cpu"), expected, atol=1)
+
+
+def test_a_jpeg_is_written_as_pillow_writes_it_at_quality_95():
+    PHOTO.save("photo.png")
+    PHOTO.save("expected.jpg", quality=95)
+    warpsweep("apply", "blur", "photo.png", "radius=0", "-o", "out.jpg", "--backend=cpu")
+    np.testing.assert_allclose(Image.open("out.jpg"), np.array(Image.open("expected.jpg"), dtype=int), atol=1)
 
 
 @pytest.mark.parametrize(("suffix", "separator"), [("txt", " "), ("csv", ","), ("tsv", "\t")])

@@ -11,7 +11,7 @@ MISTAKES = {
     "weight_in_integer": ("grayscale width=70 height=33", "the output differs"),
     "red_and_blue_swapped": ("grayscale width=70 height=33", "the output differs"),
     "halo_not_loaded": ("blur width=70 height=33 radius=1", "nobody has written"),
-    "tile_indexed_globally": ("sobel width=70 height=4", "__shared__"),
+    "tile_indexed_globally": ("sobel width=70 height=4", "from [0, 64] to [3, 69]"),
     "refilled_without_barrier": ("matmul m=20 n=20 k=40", "a race"),
     "updated_in_place": ("stencil width=20 height=9 depth=7", 'the input "grid" is changed'),
     "totals_never_written": ("scan n=1000", "the output differs"),

@@ -111,7 +111,7 @@ Algorithm problem() {
                               {{"n", 4099}, {"op", "min"}},
                               {{"n", 4099}, {"op", "max"}, {"dtype", "i32"}},
                               {{"n", 4099}, {"op", "min"}, {"dtype", "i32"}}}},
-          .fastest = "privatized"};
+          .fastest = "coarsened"};
 }
 
 }  // namespace warpsweep::reductions
