@@ -49,7 +49,8 @@ std::shared_future<std::string> Compiler::request(const Unit& unit, bool urgent)
                                       "\n"));
   const std::scoped_lock lock(mutex_);
   if (!binaries_.contains(key)) {
-    std::packaged_task<std::string()> task([this, key, job] { return compile(key, job); });
+    std::packaged_task<std::string()> task(
+        [this, key, job, source = unit.source] { return compile(key, job, source); });
     binaries_[key] = task.get_future().share();
     queue_.push_back({key, std::move(task)});
     oldest_first_.push_back(key);
@@ -65,9 +66,14 @@ std::shared_future<std::string> Compiler::request(const Unit& unit, bool urgent)
   return binaries_.at(key);
 }
 
-std::string Compiler::compile(const std::string& key, const CompileJob& job) {
+std::string Compiler::compile(const std::string& key, const CompileJob& job, const Path& source) {
   if (auto cached = cache_.find(key)) return *std::move(cached);
   ToolOutput output = run_tool(job.command, job.input);
+  // The key stands for the files as they first were, and must not get a binary of anything else.
+  for (const Path& file : {source, toolchain_.prelude}) {
+    if (source_has_changed(file))
+      throw MachineError(file.string() + ", or a file that it includes, changed during the run");
+  }
   if (output.wait_status != 0) explain_failure(output);
   cache_.store(key, output.product);
   return std::move(output.product);

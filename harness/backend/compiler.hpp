@@ -49,7 +49,7 @@ class Compiler {
   };
 
   std::shared_future<std::string> request(const Unit& unit, bool urgent);
-  std::string compile(const std::string& key, const CompileJob& job);
+  std::string compile(const std::string& key, const CompileJob& job, const Path& source);
   void serve(const std::stop_token& stop);
 
   Toolchain toolchain_;

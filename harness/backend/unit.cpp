@@ -39,6 +39,13 @@ void gather_sources(const Path& file, std::set<Path>& seen, std::string& digests
   }
 }
 
+std::string read_digest(const Path& source) {
+  std::set<Path> seen;
+  std::string digests;
+  gather_sources(source, seen, digests);
+  return digest(digests);
+}
+
 }  // namespace
 
 Unit unit_of(const Plan& plan) {
@@ -64,13 +71,10 @@ std::string source_digest(const Path& source) {
   static std::map<Path, std::string> known;
   const std::scoped_lock lock(mutex);
   std::string& result = known[source];
-  if (result.empty()) {
-    std::set<Path> seen;
-    std::string digests;
-    gather_sources(source, seen, digests);
-    result = digest(digests);
-  }
+  if (result.empty()) result = read_digest(source);
   return result;
 }
+
+bool source_has_changed(const Path& source) { return read_digest(source) != source_digest(source); }
 
 }  // namespace warpsweep

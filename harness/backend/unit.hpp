@@ -25,4 +25,7 @@ std::size_t position_of(const std::string& name, const std::vector<std::string>&
 /// Each file is read once in a process.
 std::string source_digest(const Path& source);
 
+/// Whether those files now differ from what source_digest() read.
+bool source_has_changed(const Path& source);
+
 }  // namespace warpsweep

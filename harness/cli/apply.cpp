@@ -74,7 +74,20 @@ std::unique_ptr<Backend> backend_for(const ApplyOptions& options) {
   } catch (const NoGpu& reason) {
     if (options.backend == "cuda") throw InputError(std::string("no GPU answers: ") + reason.what());
   }
-  return options.variant.empty() ? nullptr : make_cpu_backend();
+  const auto names_variant = [](const std::string& word) {
+    return lower_case(word).starts_with("variants=");
+  };
+  return options.variant.empty() && std::ranges::none_of(options.words, names_variant) ? nullptr
+                                                                                       : make_cpu_backend();
+}
+
+bool sets_a_param(const Algorithm& algorithm, const ApplyOptions& options) {
+  return std::ranges::any_of(options.words, [&](const std::string& word) {
+    const std::string key = lower_case(word.substr(0, word.find('=')));
+    return std::ranges::any_of(algorithm.variants, [&](const Variant& variant) {
+      return find_named(variant.params, key) != nullptr;
+    });
+  });
 }
 
 /// Runs the first point that is not skipped: of the fastest variant, and then down the ladder.
@@ -114,6 +127,8 @@ int apply(const Program& program, const ApplyOptions& options) {
     for (const Point& point : points) candidates.push_back(&point);
     method = run_fastest(application, candidates, *backend).variant->name + " on " + backend->device().name;
   } else {
+    if (sets_a_param(algorithm, options))
+      fmt::print(stderr, "The CPU reference has no params; --variant runs a kernel instead\n");
     application.run_reference();
   }
   if (const Index saturated = output.write(application.output())) {

@@ -19,6 +19,8 @@ int check(const Program& program, const CheckOptions& options) {
   if (algorithms.empty()) {
     for (const Algorithm& algorithm : program.catalog) algorithms.push_back(&algorithm);
   }
+  if (options.resume && options.output.empty())
+    throw InputError("check --resume needs the result file: pass -o FILE");
   const LabelFilter filter(options.filter);
   std::optional<Output> output;
   if (!options.output.empty()) output.emplace(options.output, options.existing());

@@ -68,10 +68,12 @@ std::string coordinates_of(Index position, std::vector<Index> shape) {
 DataFile::DataFile(Path path, Content content) : path_(std::move(path)), bytes_(path_) {
   const std::string_view bytes = bytes_.view();
   try {
-    if (content == Content::any_bytes) {
-      parts_ = {bytes_as_numbers(bytes)};
-    } else if (bytes.starts_with("\x93NUMPY")) {
+    if (bytes.starts_with("\x93NUMPY")) {
       parts_ = {decode_npy(bytes)};
+      std::vector<Index>& shape = parts_[0].shape;
+      if (content == Content::any_bytes) shape = {Buffer{"the array", DType::u8, shape}.count()};
+    } else if (content == Content::any_bytes) {
+      parts_ = {bytes_as_numbers(bytes)};
     } else if (looks_like_image(bytes)) {
       image_ = std::make_unique<Image>(decode_image(bytes));
     } else if (content == Content::sorted_numbers && trim(bytes).empty()) {

@@ -46,7 +46,8 @@ class NetpbmReader {
   void refuse_more_samples() {
     skip_blanks();
     if (left() > 0)
-      throw InputError(fmt::format("line {}: there are more samples than the header says", line()));
+      throw InputError(
+          fmt::format("line {}: there are more samples than the header says, or a second image", line()));
   }
 
  private:
@@ -76,16 +77,15 @@ Image decode_netpbm(std::string_view bytes) {
   Image image(width, height, bytes[1] == '3' || bytes[1] == '6' ? 3 : 1);
   if (!is_text) reader.start_raster(width * height * image.channels() * (largest > 255 ? 2 : 1));
 
-  const Index white = largest > 255 ? 65535 : 255;
   for (Index y = 0; y < height; ++y) {
     for (std::uint16_t& sample : image.row(y)) {
       Index value = is_text ? reader.number("a sample", 0, largest) : reader.byte();
       if (!is_text && largest > 255) value = value * 256 + reader.byte();
       if (value > largest) throw InputError(fmt::format("row {} has a sample above {}", y, largest));
-      sample = static_cast<std::uint16_t>(largest == white ? value : (value * white + largest / 2) / largest);
+      sample = static_cast<std::uint16_t>(largest >= 255 ? value : (value * 255 + largest / 2) / largest);
     }
   }
-  if (is_text) reader.refuse_more_samples();
+  reader.refuse_more_samples();
   return image;
 }
 

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cctype>
 #include <charconv>
 #include <memory>
@@ -49,7 +50,7 @@ Fields fields_of(std::string_view line) {
 }
 
 std::optional<double> number_in(std::string_view field) {
-  if (field.starts_with('+')) field.remove_prefix(1);
+  if (field.starts_with('+') && !field.starts_with("+-")) field.remove_prefix(1);
   std::string with_point;
   if (const std::size_t comma = field.find(',');
       comma != std::string_view::npos && comma + 1 < field.size()) {
@@ -57,7 +58,55 @@ std::optional<double> number_in(std::string_view field) {
   }
   double value = 0;
   const auto [end, error] = std::from_chars(field.data(), field.data() + field.size(), value);
-  return error == std::errc{} && end == field.data() + field.size() ? std::optional(value) : std::nullopt;
+  if (end != field.data() + field.size()) return std::nullopt;
+  const bool underflows =
+      error == std::errc::result_out_of_range && lower_case(field).find("e-") != std::string::npos;
+  return error == std::errc{} || underflows ? std::optional(value) : std::nullopt;
+}
+
+/// "#N/A", "#REF!", "#DIV/0!" and the like, which must not pass for comments.
+bool starts_with_spreadsheet_error(std::string_view text) {
+  const std::size_t end = text.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ/0", 1);
+  return text.starts_with("#N/A") ||
+         (text.starts_with('#') && end > 1 && text.find_first_of("!?") == end && end < text.size());
+}
+
+bool stands_for_no_value(std::string_view field) {
+  constexpr std::array words{"", "na", "n/a", "null", "none", "-", "?"};
+  return starts_with_spreadsheet_error(field) || std::ranges::count(words, lower_case(field)) > 0;
+}
+
+/// Also spells the minus signs and spaces of typeset text as ASCII does.
+std::string without_comment(std::string_view text) {
+  std::string line(text);
+  for (const auto& [typeset, plain] : {std::pair<std::string_view, char>{"\u2212", '-'}, {"\u00a0", ' '}}) {
+    if (line.find(typeset) == std::string::npos) continue;
+    std::string respelled;
+    for (std::size_t at = 0; at < line.size();) {
+      const bool found = line.compare(at, typeset.size(), typeset) == 0;
+      respelled += found ? plain : line[at];
+      at += found ? typeset.size() : 1;
+    }
+    line = respelled;
+  }
+  for (std::size_t at = 0; at < line.size(); ++at) {
+    const std::string_view rest = std::string_view(line).substr(at);
+    if (at > 0 && line[at - 1] != ' ' && line[at - 1] != '\t') continue;
+    const bool is_comment =
+        rest.starts_with("//") || (rest.starts_with('#') && !starts_with_spreadsheet_error(rest));
+    // After a number, a lone % is more likely a unit.
+    if (is_comment || (rest.starts_with('%') &&
+                       (at == 0 || rest.find_first_not_of("% \t;,.-0123456789") != std::string_view::npos)))
+      return line.substr(0, at);
+  }
+  return line;
+}
+
+/// For each stretch between a line's tabs, whether it holds anything.
+std::vector<bool> filled_cells(std::string_view line) {
+  std::vector<bool> filled;
+  for (const std::string& cell : split(line, '\t')) filled.push_back(!trim(cell).empty());
+  return filled;
 }
 
 /// "1,234" may be a little over one, or over a thousand. "0,234" and "1,23" have a decimal comma.
@@ -67,6 +116,8 @@ bool may_group_thousands(std::string_view field) {
   return comma >= 1 && comma <= 3 && field.size() == comma + 4 && field[0] != '0';
 }
 
+bool is_number(std::string_view field) { return number_in(field).has_value(); }
+
 bool starts_like_a_number(std::string_view field) {
   const std::size_t first = field.find_first_not_of("+-.");
   return number_in(field) ||
@@ -75,21 +126,15 @@ bool starts_like_a_number(std::string_view field) {
 
 class TextReader {
  public:
-  void read_line(std::string_view line) {
+  void read_line(std::string_view text) {
     ++line_;
-    line = trim(line);
-    // "#N/A" and the like are a spreadsheet's missing values, not comments.
-    const bool is_spreadsheet_error =
-        line.starts_with("#N/A") || line.starts_with("#DIV/") || line.starts_with("#VALUE!");
-    if (line.starts_with('%') || line.starts_with("//") || (line.starts_with('#') && !is_spreadsheet_error))
-      return;
-    const Fields fields = fields_of(line.substr(0, std::min(line.find(" #"), line.find("\t#"))));
+    const std::string line = without_comment(text);
+    if (trim(line).empty() && line.size() < text.size()) return;
+    const Fields fields = trim(line) == "\"\"" ? Fields{""} : fields_of(trim(line));
     if (fields.empty()) {
       is_in_matrix_ = false;
-    } else if (is_in_matrix_ || std::ranges::all_of(fields, [](std::string_view field) {
-                 return number_in(field).has_value();
-               })) {
-      add_row(fields);
+    } else if (is_in_matrix_ || std::ranges::all_of(fields, is_number)) {
+      add_row(fields, filled_cells(line));
     } else {
       add_title(fields);
     }
@@ -97,8 +142,8 @@ class TextReader {
 
   std::vector<Numbers> finish() const {
     if (ambiguous_ && !has_decimal_comma_) throw InputError(*ambiguous_);
-    if (matrices_.empty())
-      throw InputError(titles_.empty() ? "the file holds no numbers" : titles_.front().complaint);
+    if (!titles_.empty()) throw InputError(titles_.front().complaint);
+    if (matrices_.empty()) throw InputError("the file holds no numbers");
     std::vector<Numbers> all;
     all.reserve(matrices_.size());
     for (const std::shared_ptr<Matrix>& matrix : matrices_) {
@@ -131,13 +176,19 @@ class TextReader {
     return fmt::format("line {}: \"{}\" is not a number", line_, printable(field, 30));
   }
 
+  /// A line of words is a title. One that is partly data is refused, unless a matrix of another width
+  /// follows.
   void add_title(const Fields& fields) {
-    if (2 * std::ranges::count_if(fields, starts_like_a_number) < std::ssize(fields)) return;
-    const auto slip = std::ranges::find_if(fields, [](std::string_view field) { return !number_in(field); });
-    titles_.push_back(
-        {std::ssize(fields), not_a_number(*slip) + "; if this line is a title, start it with #"});
-    if (!matrices_.empty() && matrices_.back()->columns == std::ssize(fields))
-      throw InputError(titles_.back().complaint);
+    const auto is_like_data = [](std::string_view field) {
+      return starts_like_a_number(field) || stands_for_no_value(field);
+    };
+    if (std::ranges::none_of(fields, is_like_data)) return;
+    const std::string complaint = not_a_number(*std::ranges::find_if_not(fields, is_number)) +
+                                  "; if this line is a title, start it with #";
+    const bool is_mostly_numbers =
+        is_number(fields[0]) && 2 * std::ranges::count_if(fields, is_number) > std::ssize(fields);
+    if (is_mostly_numbers) throw InputError(complaint);
+    titles_.push_back({std::ssize(fields), complaint});
   }
 
   void start_matrix(Index columns) {
@@ -152,8 +203,15 @@ class TextReader {
     is_in_matrix_ = true;
   }
 
-  void add_row(const Fields& fields) {
-    if (!is_in_matrix_) start_matrix(std::ssize(fields));
+  void add_row(const Fields& fields, const std::vector<bool>& filled) {
+    if (!is_in_matrix_) {
+      start_matrix(std::ssize(fields));
+      first_row_filled_ = filled;
+    }
+    // Rows with as many tabs as each other are cells of a table, and not merely aligned.
+    if (filled.size() == first_row_filled_.size() && filled != first_row_filled_) {
+      throw InputError(not_a_number("") + " between tabs, here or in the first row");
+    }
     Matrix& matrix = *matrices_.back();
     for (const std::string_view field : fields) {
       const std::optional<double> value = number_in(field);
@@ -178,6 +236,7 @@ class TextReader {
   bool is_in_matrix_ = false;
   bool has_decimal_comma_ = false;
   std::optional<std::string> ambiguous_;
+  std::vector<bool> first_row_filled_;
   std::vector<Title> titles_;
   std::vector<std::shared_ptr<Matrix>> matrices_;
 };

@@ -27,6 +27,8 @@ struct Accuracy {
 struct Outcome {
   Status status = Status::ok;
   std::string reason = {};
+  /// The cause lay outside the point, so `--resume` tries it again.
+  bool transient = false;
   std::optional<Timing> timing = {};
   std::optional<Accuracy> error = {};
   std::optional<Resources> resources = {};

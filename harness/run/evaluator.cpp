@@ -16,6 +16,8 @@ std::optional<Outcome> attempt(const std::function<void()>& action) {
     return std::nullopt;
   } catch (const MachineError&) {
     throw;
+  } catch (const OutOfMemory& skip) {
+    return Outcome{.status = Status::skipped, .reason = skip.what(), .transient = true};
   } catch (const Skip& skip) {
     return Outcome{Status::skipped, skip.what()};
   } catch (const Wrong& wrong) {

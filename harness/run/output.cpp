@@ -3,8 +3,6 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include <algorithm>
-
 namespace warpsweep {
 namespace {
 
@@ -55,22 +53,18 @@ const PointResult* Output::earlier(const std::string& label) const {
   return found != positions_.end() ? &earlier_.points[found->second] : nullptr;
 }
 
-void Output::begin(const Json& context, const std::vector<Point>& points) {
-  bool continues = existing_ == Existing::resume;
-  if (!earlier_.points.empty()) {
-    const bool same_device = earlier_.context["device"] == context["device"];
-    const auto wanted =
-        std::ranges::count_if(points, [&](const Point& point) { return earlier(label(point)) != nullptr; });
-    if (!same_device || wanted < std::ssize(earlier_.points)) {
-      const Path saved = free_name(Path(path_).replace_extension("before-resume"));
-      write_results(saved, earlier_);
-      fmt::print(stderr, "This run leaves out points of the earlier one, which is saved as {}\n",
-                 saved.string());
-    }
-    continues = same_device;
+void Output::begin(const Json& context, std::size_t still_good) {
+  if (still_good < earlier_.points.size()) {
+    const Path saved = free_name(Path(path_).replace_extension("before-resume"));
+    write_results(saved, earlier_);
+    fmt::print(stderr,
+               "{} earlier points are not in this sweep, or their program, source, inputs, settings or "
+               "device have changed. "
+               "The earlier run is saved as {}\n",
+               earlier_.points.size() - still_good, saved.string());
   }
-  if (!continues) journal_.clear();
-  journal_.begin(context, continues);
+  if (!resumes()) journal_.clear();
+  journal_.begin(context, resumes());
 }
 
 void Output::finish(const ResultFile& results) {

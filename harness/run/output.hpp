@@ -21,9 +21,11 @@ class Output {
   /// The point of that label from before `--resume`, or null.
   const PointResult* earlier(const std::string& label) const;
 
-  /// If this run would drop earlier points, as they are not among `points` or come from another device, all
-  /// earlier points are first saved to a file of their own.
-  void begin(const Json& context, const std::vector<Point>& points);
+  bool resumes() const { return existing_ == Existing::resume; }
+
+  /// `still_good` counts the earlier points that this run has too, unchanged. If it drops or redoes others,
+  /// all earlier points are first saved to a file of their own.
+  void begin(const Json& context, std::size_t still_good);
 
   void record(const PointResult& point) { journal_.append(point); }
 

@@ -1,6 +1,7 @@
 #include "harness/run/supervisor.hpp"
 
 #include <fmt/core.h>
+#include <sys/wait.h>
 
 #include <nlohmann/json.hpp>
 
@@ -98,8 +99,11 @@ std::vector<Outcome> Supervisor::evaluate(const std::vector<const Point*>& point
       stage = message.at("stage");
     }
   } catch (const Channel::Closed&) {
-    lost = {Status::failed, fmt::format("crashed during its {}: the worker {}", stage,
-                                        describe_exit(worker_.value().kill()))};
+    const int status = worker_.value().kill();
+    lost = {Status::failed,
+            fmt::format("crashed during its {}: the worker {}", stage, describe_exit(status))};
+    // These come from outside: from a person, a scheduler, or a system that is out of memory.
+    lost.transient = WIFSIGNALED(status) && (WTERMSIG(status) == SIGKILL || WTERMSIG(status) == SIGTERM);
   } catch (const Channel::TimedOut&) {
     lost = {Status::timeout, fmt::format("its {} did not end within {} s", stage, allowance_s())};
   }

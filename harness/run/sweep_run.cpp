@@ -38,22 +38,26 @@ Json SweepRun::context() const {
 void SweepRun::run() {
   std::vector<PointResult> slots(points_.size());
   std::vector<const Point*> pending;
+  std::size_t current = 0;
   for (std::size_t i = 0; i < points_.size(); ++i) {
     const PointResult* earlier = output_ != nullptr ? output_->earlier(label(points_[i])) : nullptr;
-    if (earlier != nullptr && earlier->fingerprint == fingerprints_.of(points_[i], earlier->outcome.status)) {
+    const bool is_current =
+        earlier != nullptr && earlier->fingerprint == fingerprints_.of(points_[i], earlier->outcome.status);
+    current += is_current ? 1 : 0;
+    if (is_current && !earlier->outcome.transient) {
       slots[i] = *earlier;
     } else {
       pending.push_back(&points_[i]);
     }
   }
-  if (pending.size() < points_.size()) {
+  if (output_ != nullptr && output_->resumes()) {
     fmt::print(stderr, "{} of {} points are already done\n", points_.size() - pending.size(), points_.size());
   }
 
   supervisor_.look_ahead(pending);
   if (supervisor_.settings().timed) supervisor_.measure_ceilings();
   results_.context = context();
-  if (output_ != nullptr) output_->begin(results_.context, points_);
+  if (output_ != nullptr) output_->begin(results_.context, current);
   results_.points = std::move(slots);
   try {
     run_pending(pending);

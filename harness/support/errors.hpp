@@ -20,6 +20,11 @@ struct Skip : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// A Skip for want of free memory, which may be there another time.
+struct OutOfMemory : Skip {
+  using Skip::Skip;
+};
+
 /// The kernel ran and did something wrong. It is recorded as `wrong`.
 struct Wrong : std::runtime_error {
   using std::runtime_error::runtime_error;

@@ -49,9 +49,10 @@ bool store_holds(int store, const std::string& identity) {
 void make_room(int store, Index bytes) {
   skip_unless(ftruncate(store, 0) == 0, with_errno("cannot free the last problem's data"));
   const double available = available_memory();
-  skip_unless(static_cast<double>(bytes) <= 0.9 * available,
-              fmt::format("its inputs and references need {} of host memory, and {} is available",
-                          format_bytes(bytes), format_bytes(available)));
+  if (static_cast<double>(bytes) > 0.9 * available) {
+    throw OutOfMemory(fmt::format("its inputs and references need {} of host memory, and {} is available",
+                                  format_bytes(bytes), format_bytes(available)));
+  }
   skip_unless(ftruncate(store, bytes) == 0, with_errno("cannot make room for the inputs and references"));
 }
 

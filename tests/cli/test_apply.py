@@ -66,6 +66,7 @@ def test_arrays_of_every_rank(way):
     )
     assert apply("reduce", -abs(a[0]) - 1, "op=max", *way).tolist() == [max(-abs(a[0]) - 1)]
     assert apply("scan", [2**31 - 1, 1], *way).tolist() == [2**31 - 1, -(2**31)]
+    assert apply("histogram", [[0, 2], [2, 255]], "high=3", *way).tolist() == [1, 0, 2]
     assert apply("merge", np.zeros(0), [1, 2], *way).tolist() == [1, 2]
 
 
@@ -130,14 +131,14 @@ def test_a_config_takes_the_same_files(backend):
     sweeps = [
         {"algorithm": "conv2d", "inputs": {"image": "both.txt"}},
         {"algorithm": "matmul", "problem": {"m": 4, "b_layout": "column"}, "inputs": {"b": "b.npy"}},
-        {"algorithm": "histogram", "inputs": {"bytes": "b.npy"}},
+        {"algorithm": "histogram", "inputs": {"bytes": "both.txt"}},
     ]
     Path("c.json").write_text(json.dumps({"sweeps": sweeps}))
     points = run_points("c.json", "variants=shared", "--backend", backend)
     problems = {point["algorithm"]: point["problem"] for point in points if point["status"] == "ok"}
     assert (problems["conv2d"]["filter_width"], problems["conv2d"]["filter_height"]) == (2, 1)
     assert (problems["matmul"]["k"], problems["matmul"]["n"]) == (9, 5)
-    assert problems["histogram"]["n"] == Path("b.npy").stat().st_size
+    assert problems["histogram"]["n"] == Path("both.txt").stat().st_size
 
 
 @pytest.mark.parametrize(

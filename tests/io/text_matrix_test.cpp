@@ -18,12 +18,13 @@ std::vector<double> values_of(const Numbers& numbers) {
 }
 
 TEST(TextMatrix, ReadsTheFormsThatPeopleSave) {
-  for (const char* text : {"1.5 -2\n3 40", "1.5,-2\r\n3,4e1\r\n", "1.5, -2,\r3, +40,\r",
-                           "\xef\xbb\xbf"
-                           "1,5;-2\n3;40\n;\n",
-                           "1,5\t-2\n3\t40", "  1.5   -2  # first\n% note\n  3 \t 40\n\n\n",
-                           "Matrix 2 x 2\n\nleft,right\n\"1.5\",\"-2\"\n3,40\n", "\"1,5\",-2\n3,40",
-                           "# 1 2\n// 3\n1.5 -2\n3 40"}) {
+  for (const char* text :
+       {"1.5 -2\n3 40", "1.5,-2\r\n3,4e1\r\n", "1.5, -2,\r3, +40,\r",
+        "\xef\xbb\xbf"
+        "1,5;-2\n3;40\n;\n",
+        "1,5\t-2\n3\t40", "  1.5   -2  # first\n% note\n  3 \t 40\n\n\n",
+        "Matrix 2 x 2\n\nleft,right\n\"1.5\",\"-2\"\n3,40\n", "\"1,5\",-2\n3,40", "# 1 2\n// 3\n1.5 -2\n3 40",
+        "1.5\u00a0\u22122 // first\n3 40 % second", "1.5\t\t-2\n3\t\t40"}) {
     const std::vector<Numbers> matrices = decode_text_matrices(text);
     ASSERT_EQ(matrices.size(), 1) << text;
     EXPECT_EQ(matrices[0].shape, (std::vector<Index>{2, 2})) << text;
@@ -47,6 +48,12 @@ TEST(TextMatrix, NamesEachFaultWithItsLine) {
       {"1\n#N/A\n3", "line 2: \"#N/A\" is not a number"},
       {"1,234;5\n6;7", "line 1: the comma in \"1,234\" may mark decimals or thousands"},
       {"1\n\n2\n\n3", "line 5: a third matrix"},
+      {"1 2 3 oops\n4 5 6", "line 1: \"oops\" is not a number"},
+      {"NA NA 3\n4 5 6", "line 1: \"NA\" is not a number"},
+      {"1,2\n#REF!,5\n7,8", "line 2: \"#REF!\" is not a number"},
+      {"1\n\"\"\n4", "line 2: a value is missing"},
+      {"1\t\t3\n4\t5\t", "line 2: a value is missing between tabs"},
+      {"+-1", "is not a number"},
       {"only words", "holds no numbers"},
       {std::string("1\0 \0"
                    "2\0",

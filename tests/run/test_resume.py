@@ -1,5 +1,6 @@
 """No finished point is lost or repeated, whatever ends a run."""
 
+import contextlib
 import os
 import re
 import resource
@@ -35,18 +36,24 @@ def resume(backend):
     return warpsweep("run", *words, program="warpsweep_planted", status=1)
 
 
+def workers_of(process):
+    found = []
+    for stat in Path("/proc").glob("[0-9]*/stat"):
+        with contextlib.suppress(OSError):
+            if stat.read_text().rsplit(") ", 1)[1].split()[1] == str(process.pid):
+                found.append(stat.parent.name)
+    return found
+
+
 def is_running(process_id):
-    stat = Path(f"/proc/{process_id}/stat")
-    return stat.exists() and ") Z " not in stat.read_text()
+    with contextlib.suppress(OSError):
+        return ") Z " not in Path(f"/proc/{process_id}/stat").read_text()
+    return False
 
 
 def test_after_a_kill_nothing_that_finished_is_repeated(backend):
     process = start_hanging(backend)
-    workers = [
-        stat.parent.name
-        for stat in Path("/proc").glob("[0-9]*/stat")
-        if stat.exists() and stat.read_text().rsplit(") ", 1)[1].split()[1] == str(process.pid)
-    ]
+    workers = workers_of(process)
     process.kill()
     process.communicate()
     assert len(workers) == 1
@@ -152,6 +159,16 @@ def test_points_that_a_resumed_run_leaves_out_are_saved():
     before = run_points(*SMALL_SCAN)
     assert len(run_points(*SMALL_SCAN, "--filter", "naive", "--resume")) == 2
     assert read_result("out.before-resume.json")["points"] == before
+    run_points(*SMALL_SCAN, "--filter", "naive", "--resume", "seed=2")
+    assert read_result("out.before-resume-2.json")["points"] == before[:2]
+
+
+def test_a_point_whose_worker_was_killed_from_outside_is_tried_again():
+    process = start_hanging("cpu")
+    os.kill(int(workers_of(process)[0]), signal.SIGKILL)
+    process.communicate()
+    assert read_result("out.json")["points"][2]["status"] == "failed"
+    assert variants_run(resume("cpu")) == ["endless"]
 
 
 @pytest.mark.parametrize(

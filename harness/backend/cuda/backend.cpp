@@ -89,8 +89,8 @@ class CudaBackend : public Backend {
     if (Memory memory = try_allocate(bytes); memory || bytes == 0) return memory;
     forget_host_arrays();
     if (Memory memory = try_allocate(bytes)) return memory;
-    throw Skip(fmt::format("needs {} more of GPU memory, and {} is free", format_bytes(bytes),
-                           format_bytes(free_memory())));
+    throw OutOfMemory(fmt::format("needs {} more of GPU memory, and {} is free", format_bytes(bytes),
+                                  format_bytes(free_memory())));
   }
 
   void fill(void* to, std::uint8_t byte, Index bytes) override {
