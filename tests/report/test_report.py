@@ -76,8 +76,8 @@ def test_a_cpu_run_gets_its_pass_fail_picture_and_a_pointer():
 
 
 def test_the_reference_run_plots():
-    done = warpsweep("report", ROOT / "results" / "h100" / "scan.json", "-o", "plots")
-    assert done.stdout.count("/ladder-scan") == done.stdout.count("/heat-map-scan") > 0
+    done = warpsweep("report", ROOT / "results" / "h100" / "all.json", "-o", "plots")
+    assert done.stdout.count("/ladder-") == done.stdout.count("/heat-map-") >= 32
 
 
 @pytest.mark.parametrize(

@@ -61,7 +61,8 @@ Algorithm blur() {
                  .summary = "A thread walks down a column with a running sum.",
                  .params = {{"block_x", {64, 128}}, {"block_y", {1}}, {"coarsen", {32, 16, 64}}},
                  .plan = launch_of("privatized")});
-  algorithm.add(vendor_variant("vendor", "NPP", "blur", "nppiFilterBoxBorder.", /*allowance=*/1));
+  algorithm.add(
+      vendor_variant("vendor", "NPP", "blur", "nppiFilterBoxBorder, or its Advanced form.", /*allowance=*/1));
   return algorithm;
 }
 

@@ -1,21 +1,50 @@
+#include <chrono>
+
 #include "variants/vendor/npp.hpp"
 
-WARPSWEEP_VENDOR_FUNCTION(blur) {
-  namespace npp = warpsweep::npp;
-  const warpsweep::Values& problem = context.problem;
-  warpsweep::skip_unless(problem.text("border") == "clamp", "NPP's box filter only repeats edge pixels");
+namespace warpsweep {
+namespace {
 
-  const bool is_gray = problem.integer("channels") == 1;
-  const warpsweep::Dim3 shape{problem.integer("width"), problem.integer("height")};
-  const NppiSize size = is_gray ? npp::size_of<Npp8u>(shape) : npp::size_of<std::array<Npp8u, 3>>(shape);
-  const int row_bytes = size.width * (is_gray ? 1 : 3);
-  const auto radius = static_cast<int>(problem.integer("radius"));
-  const auto filter = is_gray ? nppiFilterBoxBorder_8u_C1R_Ctx : nppiFilterBoxBorder_8u_C3R_Ctx;
-  const auto* image = static_cast<const Npp8u*>(context.buffer("image"));
-  auto* out = static_cast<Npp8u*>(context.buffer("out"));
-
-  call.run = [=, stream = npp::stream_context(context.stream)] {
-    npp::check(filter(image, row_bytes, size, {0, 0}, out, row_bytes, size, {2 * radius + 1, 2 * radius + 1},
-                      {radius, radius}, NPP_BORDER_REPLICATE, stream));
-  };
+/// The time of a second run, once the first has loaded the kernels.
+std::chrono::nanoseconds trial_time(const std::function<void()>& run, cudaStream_t stream) {
+  run();
+  cuda::check(cudaStreamSynchronize(stream));
+  const auto start = std::chrono::steady_clock::now();
+  run();
+  cuda::check(cudaStreamSynchronize(stream));
+  return std::chrono::steady_clock::now() - start;
 }
+
+void plan_box_filter(const VendorContext& context, VendorCall& call) {
+  const Values& problem = context.problem;
+  skip_unless(problem.text("border") == "clamp", "NPP's box filter only repeats edge pixels");
+  const auto channels = static_cast<int>(problem.integer("channels"));
+  const Dim3 shape{problem.integer("width"), problem.integer("height")};
+  const NppiSize size =
+      channels == 1 ? npp::size_of<Npp8u>(shape) : npp::size_of<std::array<Npp8u, 3>>(shape);
+  const auto radius = static_cast<int>(problem.integer("radius"));
+
+  const auto with = [&](auto filter, auto... workspace) -> std::function<void()> {
+    return [=, image = static_cast<const Npp8u*>(context.buffer("image")),
+            out = static_cast<Npp8u*>(context.buffer("out")), stream = npp::stream_context(context.stream)] {
+      npp::check(filter(image, size.width * channels, size, {0, 0}, out, size.width * channels, size,
+                        {2 * radius + 1, 2 * radius + 1}, {radius, radius}, NPP_BORDER_REPLICATE,
+                        workspace..., stream));
+    };
+  };
+  call.run = with(channels == 1 ? nppiFilterBoxBorder_8u_C1R_Ctx : nppiFilterBoxBorder_8u_C3R_Ctx);
+
+  // NPP has a second filter, for large windows on large images. The size of its workspace must fit in an int.
+  if (radius < 2 || shape.count() < (1 << 20) || shape.count() * channels > (1 << 28)) return;
+  int bytes = 0;
+  npp::check(nppiFilterBoxBorderAdvancedGetDeviceBufferSize(size, channels, &bytes));
+  const auto advanced =
+      with(channels == 1 ? nppiFilterBoxBorderAdvanced_8u_C1R_Ctx : nppiFilterBoxBorderAdvanced_8u_C3R_Ctx,
+           static_cast<Npp8u*>(context.allocate(bytes)));
+  if (trial_time(advanced, context.stream) < trial_time(call.run, context.stream)) call.run = advanced;
+}
+
+}  // namespace
+}  // namespace warpsweep
+
+WARPSWEEP_VENDOR_FUNCTION(blur) { warpsweep::plan_box_filter(context, call); }

@@ -11,7 +11,8 @@ namespace {
 void* openblas_function(const char* name) {
   static void* const library = dlopen("libopenblas.so.0", RTLD_NOW | RTLD_LOCAL);
   void* function = library != nullptr ? dlsym(library, name) : nullptr;
-  skip_unless(function != nullptr, "the reference of matmul needs libopenblas.so.0: install libopenblas-dev");
+  skip_unless(function != nullptr,
+              "the reference of matmul needs libopenblas.so.0: install libopenblas0-pthread");
   return function;
 }
 
