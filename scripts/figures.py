@@ -3,7 +3,7 @@
 A table follows a comment that says what it shows:
 
     <!-- ladder: ALGORITHM KEY=V... -->   every variant on the problem of all.json that has these values
-    <!-- scoreboard: ALGORITHM... -->     ours against the vendor, on those algorithms' problems in scoreboard.json
+    <!-- scoreboard: ALGORITHM... -->     ours against the vendor, on their problems in scoreboard.json
 
 A ladder's last column is prose, and is kept. With --check nothing is written, and a stale table is an error.
 """

@@ -80,6 +80,9 @@ class Backend {
   virtual Tally compare(const void* got, const Expected& expected) = 0;
   virtual void forget_host_arrays() = 0;
 
+  /// Tells a profiler, if one is watching, to start or stop, once all work so far is done.
+  virtual void capture(bool on) = 0;
+
   /// Null where no time is reported.
   virtual Stopwatch* stopwatch() = 0;
 };

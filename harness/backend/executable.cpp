@@ -43,6 +43,14 @@ void Executable::run() const {
   for (const Action& step : steps_) step();
 }
 
+std::string Executable::step_name(std::size_t step) const {
+  const Step& named = plan_.steps[step];
+  if (const auto* launch = std::get_if<Launch>(&named))
+    return launch->kernel.substr(0, launch->kernel.find('<'));
+  if (const auto* call = std::get_if<LibraryCall>(&named)) return call->library;
+  return std::holds_alternative<Fill>(named) ? "fill" : "copy to constant memory";
+}
+
 std::optional<Resources> Executable::resources() const {
   const Launch* largest = nullptr;
   const auto threads = [](const Launch* launch) { return launch->grid.count() * launch->block.count(); };

@@ -27,6 +27,9 @@ class Executable {
   void run() const;
 
   std::size_t step_count() const { return plan_.steps.size(); }
+  /// "conv::naive", "fill".
+  std::string step_name(std::size_t step) const;
+  void run_step(std::size_t step) const { steps_[step](); }
   /// Of the launch with the most threads.
   std::optional<Resources> resources() const;
 

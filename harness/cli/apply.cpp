@@ -117,7 +117,7 @@ int apply(const Program& program, const ApplyOptions& options) {
   const std::vector<Point> points = points_of(config.sweeps, LabelFilter(""));
   const Problem& problem = only_problem(points);
   const OutputFile output(options.output, output_shape(problem));
-  Application application(problem);
+  Application application(problem, config.settings.seed);
 
   std::string method = "the CPU reference";
   const std::unique_ptr<Backend> backend = starting.get();

@@ -3,6 +3,7 @@
 #include <csignal>
 
 #include "harness/cli/commands.hpp"
+#include "harness/profile/replay.hpp"
 #include "harness/run/channel.hpp"
 #include "harness/run/protocol.hpp"
 #include "harness/run/worker.hpp"
@@ -24,11 +25,12 @@ int main(int argc, char** argv, const Catalog& catalog) {
 
   CLI::App app("Validates, times and tunes CUDA kernels.", "warpsweep");
   cli::Program program{app, catalog, {argv + 1, argv + argc}};
-  for (const auto add :
-       {cli::add_run, cli::add_check, cli::add_apply, cli::add_list, cli::add_devices, cli::add_report})
+  for (const auto add : {cli::add_run, cli::add_profile, cli::add_check, cli::add_apply, cli::add_list,
+                         cli::add_devices, cli::add_report})
     add(program);
   app.require_subcommand(0, 1);
   try {
+    if (argc == 3 && std::string_view(argv[1]) == replay::command) return replay::serve(catalog, argv[2]);
     app.parse(argc, argv);
     if (app.get_subcommands().empty()) return complain(("a command is needed\n" + app.help()).c_str(), 2);
     if (std::fflush(stdout) != 0) throw MachineError(with_errno("cannot write to standard output"));

@@ -4,6 +4,7 @@
 
 #include <csignal>
 
+#include "harness/config/points.hpp"
 #include "harness/results/summary.hpp"
 
 namespace warpsweep::cli {
@@ -23,6 +24,31 @@ Settings SweepOptions::applied_to(Settings settings) const {
   if (!backend.empty()) settings.backend = backend;
   settings.guard_bands = !no_guard_bands;
   return settings;
+}
+
+void ConfigOptions::add_to(CLI::App& command, const std::string& target_help) {
+  command.add_option("target", target, target_help)->type_name("CONFIG|ALGORITHM")->required();
+  command.add_option("values", words, "Problem keys, params, inputs, variants or settings")
+      ->type_name("KEY=V[,V...]");
+  SweepOptions::add_to(command, "The result file. The default is a new one in results/");
+}
+
+std::vector<Point> ConfigOptions::points_of(const Config& config) const {
+  std::vector<Point> points = warpsweep::points_of(config.sweeps, LabelFilter(filter));
+  if (points.empty()) throw std::runtime_error("no point ran: \"where\" and --filter leave none");
+  return points;
+}
+
+FinishedSweep ConfigOptions::run(const Program& program, const Config& config, const Settings& settings,
+                                 const std::vector<Point>& points) const {
+  const Path path = output.empty() ? default_output(config.name, existing()) : Path(output);
+  Output file(path, existing());
+  Supervisor supervisor(settings);
+  announce(supervisor.machine(), points.size());
+  SweepRun sweep(supervisor, points, &file,
+                 {{"arguments", program.arguments}, {"config", config.source.json()}});
+  const int status = run_and_summarize(sweep, ladder_tables, path);
+  return {status, path, std::move(sweep).results()};
 }
 
 void announce(const Machine& machine, std::size_t points) {

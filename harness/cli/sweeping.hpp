@@ -1,6 +1,7 @@
 #pragma once
 
 #include "harness/cli/commands.hpp"
+#include "harness/config/config.hpp"
 #include "harness/run/sweep_run.hpp"
 
 /// What the commands that run points have in common.
@@ -20,6 +21,25 @@ struct SweepOptions {
   }
   /// `settings`, with what these options change.
   Settings applied_to(Settings settings) const;
+};
+
+struct FinishedSweep {
+  int status;
+  Path path;
+  /// With a point for each that was given, in their order.
+  ResultFile results;
+};
+
+/// The options of a command that sweeps a config into a result file.
+struct ConfigOptions : SweepOptions {
+  std::string target;
+  std::vector<std::string> words;
+
+  void add_to(CLI::App& command, const std::string& target_help);
+  /// Throws if there is none.
+  std::vector<Point> points_of(const Config& config) const;
+  FinishedSweep run(const Program& program, const Config& config, const Settings& settings,
+                    const std::vector<Point>& points) const;
 };
 
 /// Says on standard error what the points will run on.

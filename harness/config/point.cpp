@@ -1,11 +1,24 @@
 #include "harness/config/point.hpp"
 
+#include "harness/support/text.hpp"
+
 namespace warpsweep {
 
 Values Problem::inputs() const {
   Values shown;
   for (const InputFile& file : files) shown.set(file.name, file.shown);
   return shown;
+}
+
+void Problem::fill_inputs(std::size_t trial, Index seed, const std::vector<Array>& arrays) const {
+  if (trial > 0 || files.size() < arrays.size()) {
+    algorithm->trials(keys).at(trial).generate(arrays, Random(seed).stream(static_cast<Index>(trial)));
+  }
+  const std::vector<Buffer> buffers = layout().inputs;
+  for (std::size_t i = 0; trial == 0 && i < buffers.size(); ++i) {
+    if (const InputFile* file = find_named(files, buffers[i].name))
+      file->data->load(file->part, buffers[i], arrays[i].data);
+  }
 }
 
 Plan Point::plan(const Device& device) const {

@@ -29,6 +29,8 @@ struct Problem {
   Layout layout() const { return algorithm->layout(keys); }
   /// Each file's input and shown name.
   Values inputs() const;
+  /// Makes the inputs of one trial. The first trial takes the files, where there are any.
+  void fill_inputs(std::size_t trial, Index seed, const std::vector<Array>& arrays) const;
 };
 
 /// One way to compute one problem.

@@ -18,19 +18,9 @@ namespace {
 using Fields = std::vector<std::string_view>;
 
 Fields cut_at(std::string_view line, char separator) {
-  Fields fields;
-  bool is_quoted = false;
-  for (std::size_t start = 0, end = 0; end <= line.size(); ++end) {
-    if (end < line.size() && line[end] == '"') is_quoted = !is_quoted;
-    if (end < line.size() && (line[end] != separator || is_quoted)) continue;
-    std::string_view field = trim(line.substr(start, end - start));
-    // Spaces and tabs may be repeated to align columns. Between other separators, nothing is a missing value.
-    const bool is_padding = field.empty() && (separator == ' ' || separator == '\t');
-    if (field.size() >= 2 && field.starts_with('"') && field.ends_with('"'))
-      field = trim(field.substr(1, field.size() - 2));
-    if (!is_padding) fields.push_back(field);
-    start = end + 1;
-  }
+  Fields fields = split_cells(line, separator);
+  // Spaces and tabs may be repeated to align columns. Between other separators, nothing is a missing value.
+  if (separator == ' ' || separator == '\t') std::erase(fields, "");
   while (!fields.empty() && fields.back().empty()) fields.pop_back();
   return fields;
 }

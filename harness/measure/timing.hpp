@@ -7,6 +7,14 @@ namespace warpsweep {
 /// Whether L2 is emptied before each sample.
 enum class Cache { cold, hot };
 
+/// What a problem costs outside its kernels, each measured once.
+struct HostTimes {
+  double reference_us = 0;
+  /// Between pageable host memory and the GPU: all inputs, and the output.
+  double upload_us = 0;
+  double download_us = 0;
+};
+
 /// The samples of one point.
 struct Timing {
   std::vector<double> samples_us;

@@ -12,6 +12,8 @@ struct Resources {
   Index shared_bytes = 0;
   /// The share of a multiprocessor's warps that can be resident.
   double occupancy = 0;
+  /// What keeps more blocks off it: registers, shared memory, threads or blocks.
+  std::string occupancy_limit = {};
 };
 
 }  // namespace warpsweep

@@ -60,6 +60,12 @@ void to_json(Json& json, const Outcome& outcome) {
     json["local_bytes"] = resources->local_bytes;
     json["shared_bytes"] = resources->shared_bytes;
     json["occupancy"] = rounded(resources->occupancy, 3);
+    json["occupancy_limit"] = resources->occupancy_limit;
+  }
+  if (const auto& host = outcome.host) {
+    json["cpu_reference_us"] = rounded(host->reference_us, 3);
+    json["transfer_us"] = {{"upload", rounded(host->upload_us, 3)},
+                           {"download", rounded(host->download_us, 3)}};
   }
 }
 
@@ -74,8 +80,12 @@ void from_json(const Json& json, Outcome& outcome) {
   if (json.contains("error"))
     outcome.error = Accuracy{json["error"].at("max_absolute"), json["error"].at("relative")};
   if (json.contains("registers")) {
-    outcome.resources =
-        Resources{json["registers"], json.at("local_bytes"), json.at("shared_bytes"), json.at("occupancy")};
+    outcome.resources = Resources{json["registers"], json.at("local_bytes"), json.at("shared_bytes"),
+                                  json.at("occupancy"), json.value("occupancy_limit", "")};
+  }
+  if (json.contains("transfer_us")) {
+    outcome.host = HostTimes{json.at("cpu_reference_us"), json["transfer_us"].at("upload"),
+                             json["transfer_us"].at("download")};
   }
 }
 
@@ -97,6 +107,7 @@ void to_json(Json& json, const PointResult& result) {
                        {"share", rounded(rates->ceiling_share, 4)}};
     if (!rates->note.empty()) json["note"] = rates->note;
   }
+  if (result.counters) json["counters"] = *result.counters;
   if (result.remeasured) json["remeasured"] = true;
   if (!result.standing.empty()) json["standing"] = result.standing;
   json["fingerprint"] = result.fingerprint;
@@ -116,6 +127,7 @@ void from_json(const Json& json, PointResult& result) {
     result.rates = Rates{json.at("gb_per_s"),  json.at("gflop_per_s"), ceiling.at("time_us"),
                          ceiling.at("set_by"), ceiling.at("share"),    json.value("note", "")};
   }
+  if (json.contains("counters")) result.counters = json["counters"].get<Counters>();
   result.allowance = json.value("allowance", 0);
   result.remeasured = json.value("remeasured", false);
   result.standing = json.value("standing", "");

@@ -5,6 +5,7 @@
 
 #include "harness/config/point.hpp"
 #include "harness/measure/ceilings.hpp"
+#include "harness/results/counters.hpp"
 #include "harness/results/resources.hpp"
 #include "harness/support/json.hpp"
 
@@ -32,6 +33,7 @@ struct Outcome {
   std::optional<Timing> timing = {};
   std::optional<Accuracy> error = {};
   std::optional<Resources> resources = {};
+  std::optional<HostTimes> host = {};
 };
 
 /// One entry of a result file's "points". docs/results.md describes each field.
@@ -46,6 +48,7 @@ struct PointResult {
   Outcome outcome;
   int allowance = 0;
   std::optional<Rates> rates = {};
+  std::optional<Counters> counters = {};
   bool remeasured = false;
   /// "best", "tied" or empty: see rank().
   std::string standing = {};

@@ -98,13 +98,14 @@ std::string count_statuses(const std::vector<PointResult*>& points) {
   return join(parts, ", ");
 }
 
+std::string problem_heading(const PointResult& point) {
+  return printable(problem_label(point.algorithm, point.problem, point.inputs), 1000) + '\n';
+}
+
 std::string ladder_tables(std::span<PointResult> points) {
   std::string text;
-  for (const Ladder& ladder : ladders_of(points)) {
-    const PointResult& any = *ladder[0][0];
-    text += printable(problem_label(any.algorithm, any.problem, any.inputs), 1000) + '\n' +
-            ladder_table(ladder) + '\n';
-  }
+  for (const Ladder& ladder : ladders_of(points))
+    text += problem_heading(*ladder[0][0]) + ladder_table(ladder) + '\n';
   return text;
 }
 

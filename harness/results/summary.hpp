@@ -17,6 +17,9 @@ std::string format_time(double microseconds);
 /// "40 ok, 2 wrong, 1 skipped".
 std::string count_statuses(const std::vector<PointResult*>& points);
 
+/// The line that names a point's problem above its table.
+std::string problem_heading(const PointResult& point);
+
 /// A table for each problem of ranked points, with each variant's best point.
 std::string ladder_tables(std::span<PointResult> points);
 

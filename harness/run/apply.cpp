@@ -4,34 +4,12 @@
 
 #include <limits>
 
-#include "harness/backend/executable.hpp"
 #include "harness/backend/launch_limits.hpp"
 #include "harness/support/text.hpp"
-#include "harness/validate/guarded_buffer.hpp"
 
 namespace warpsweep {
-namespace {
 
-class PlainBuffers : public BufferSet {
- public:
-  explicit PlainBuffers(Backend& backend) : backend_(backend) {}
-
-  const GuardedBuffer& add(const Buffer& buffer) {
-    return buffers_.try_emplace(buffer.name, backend_, buffer, GuardedBuffer::Role::written, false)
-        .first->second;
-  }
-
-  PlacedBuffer find(const std::string& name) const override { return buffers_.at(name).placed(); }
-  PlacedBuffer add_scratch(const Buffer& buffer) override { return add(buffer).placed(); }
-
- private:
-  Backend& backend_;
-  std::map<std::string, GuardedBuffer> buffers_;
-};
-
-}  // namespace
-
-Application::Application(const Problem& problem) : problem_(problem), layout_(problem.layout()) {
+Application::Application(const Problem& problem, Index seed) : problem_(problem), layout_(problem.layout()) {
   // A float reference also writes its error bounds.
   const double bytes =
       layout_.bytes() + (is_float(layout_.output.type) ? static_cast<double>(layout_.output.bytes()) : 0);
@@ -39,10 +17,8 @@ Application::Application(const Problem& problem) : problem_(problem), layout_(pr
     throw InputError(fmt::format("{} needs {} of memory, and {} is available", label(problem),
                                  format_bytes(bytes), format_bytes(available)));
   }
-  for (const Buffer& input : layout_.inputs) {
-    const InputFile* file = find_named(problem.files, input.name);
-    file->data->load(file->part, input, inputs_.emplace_back(allocate(input)).data);
-  }
+  for (const Buffer& input : layout_.inputs) inputs_.push_back(allocate(input));
+  problem.fill_inputs(0, seed, inputs_);
   output_ = allocate(layout_.output);
 }
 
@@ -59,16 +35,39 @@ void Application::run_reference() {
 }
 
 void Application::run(const Point& point, Backend& backend) {
-  backend.admit(layout_, std::numeric_limits<double>::infinity());
+  Loaded loaded(*this, point, backend);
+  loaded.upload();
+  loaded.executable().run();
+  loaded.download();
+}
+
+Application::Loaded::Loaded(Application& application, const Point& point, Backend& backend)
+    : application_(application), backend_(backend) {
+  const Layout& layout = application.layout_;
+  backend.admit(layout, std::numeric_limits<double>::infinity());
   Plan plan = point.plan(backend.device());
   check_launch_limits(plan, backend.device());
-  PlainBuffers buffers(backend);
-  const GuardedBuffer& out = buffers.add(layout_.output);
-  for (std::size_t i = 0; i < inputs_.size(); ++i) buffers.add(layout_.inputs[i]).upload(inputs_[i]);
-  Executable executable(backend, std::move(plan), problem_.keys, buffers);
-  executable.upload();
-  executable.run();
-  backend.download(output_.data, out.contents(), output_.bytes());
+  Loaded::add_scratch(layout.output);
+  for (const Buffer& input : layout.inputs) Loaded::add_scratch(input);
+  executable_.emplace(backend, std::move(plan), point.problem->keys, static_cast<BufferSet&>(*this));
+}
+
+PlacedBuffer Application::Loaded::add_scratch(const Buffer& buffer) {
+  return buffers_.try_emplace(buffer.name, backend_, buffer, GuardedBuffer::Role::written, false)
+      .first->second.placed();
+}
+
+void Application::Loaded::upload() {
+  for (std::size_t i = 0; i < application_.inputs_.size(); ++i)
+    buffers_.at(application_.layout_.inputs[i].name).upload(application_.inputs_[i]);
+  // Nothing is uploaded twice here, so no copy is worth keeping.
+  backend_.forget_host_arrays();
+  executable_->upload();
+}
+
+void Application::Loaded::download() {
+  const Array& output = application_.output_;
+  backend_.download(output.data, buffers_.at(application_.layout_.output.name).contents(), output.bytes());
 }
 
 }  // namespace warpsweep

@@ -1,18 +1,42 @@
 #pragma once
 
-#include "harness/backend/backend.hpp"
+#include <map>
+
+#include "harness/backend/executable.hpp"
 #include "harness/config/point.hpp"
+#include "harness/validate/guarded_buffer.hpp"
 
 namespace warpsweep {
 
-/// One problem on its input files, computed once in this process, with no validation and no timing.
+/// One problem's inputs and output in host memory, to be computed in this process with no validation.
 class Application {
  public:
-  /// Loads the inputs. Throws InputError if they do not convert, or the problem does not fit in memory.
-  explicit Application(const Problem& problem);
+  /// A point of the problem, compiled and given its memory on a backend.
+  class Loaded : private BufferSet {
+   public:
+    /// Throws Skip if the variant cannot run this problem there.
+    Loaded(Application& application, const Point& point, Backend& backend);
+
+    void upload();
+    const Executable& executable() const { return *executable_; }
+    void download();
+
+   private:
+    PlacedBuffer find(const std::string& name) const override { return buffers_.at(name).placed(); }
+    PlacedBuffer add_scratch(const Buffer& buffer) override;
+
+    Application& application_;
+    Backend& backend_;
+    std::map<std::string, GuardedBuffer> buffers_;
+    std::optional<Executable> executable_;
+  };
+
+  /// The inputs are those that a sweep with this seed times. Throws InputError if the problem does not fit in
+  /// memory.
+  Application(const Problem& problem, Index seed);
 
   void run_reference();
-  /// Throws Skip if the variant cannot run this problem there.
+  /// Throws Skip as Loaded does.
   void run(const Point& point, Backend& backend);
 
   const Array& output() const { return output_; }

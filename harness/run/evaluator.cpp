@@ -56,6 +56,7 @@ Workspace& Evaluator::workspace_for(const Problem& problem) {
     announce_("reference");
     problem_label_ = label(problem);
     workspace_.emplace(backend_, problem, settings_, store_);
+    if (settings_.timed && backend_.stopwatch() != nullptr) host_times_ = workspace_->measure_host_times();
   }
   return *workspace_;
 }
@@ -71,6 +72,7 @@ void Evaluator::validate(const Point& point, Entry& entry) {
   const NvtxRange range("validate");
   announce_("run");
   entry.outcome.error = accuracy_of(entry.rig->validate());
+  entry.outcome.host = host_times_;
   entry.outcome.resources = entry.rig->executable().resources();
 }
 

@@ -35,6 +35,7 @@ class Evaluator {
   std::function<void(const char*)> announce_;
   std::string problem_label_;
   std::optional<Workspace> workspace_;
+  std::optional<HostTimes> host_times_;
 };
 
 }  // namespace warpsweep

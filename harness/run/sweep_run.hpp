@@ -18,6 +18,7 @@ class SweepRun {
 
   /// The finished points, ranked. They are there once run() has ended, in whatever way.
   std::vector<PointResult>& points() { return results_.points; }
+  ResultFile results() && { return std::move(results_); }
 
  private:
   void run_pending(const std::vector<const Point*>& pending);

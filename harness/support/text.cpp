@@ -48,6 +48,20 @@ std::vector<std::string> split(std::string_view text, char separator) {
   return parts;
 }
 
+std::vector<std::string_view> split_cells(std::string_view line, char separator) {
+  std::vector<std::string_view> cells;
+  bool is_quoted = false;
+  for (std::size_t start = 0, end = 0; end <= line.size(); ++end) {
+    if (end < line.size() && line[end] == '"') is_quoted = !is_quoted;
+    if (end < line.size() && (line[end] != separator || is_quoted)) continue;
+    const std::string_view cell = trim(line.substr(start, end - start));
+    const bool has_quotes = cell.size() >= 2 && cell.starts_with('"') && cell.ends_with('"');
+    cells.push_back(has_quotes ? trim(cell.substr(1, cell.size() - 2)) : cell);
+    start = end + 1;
+  }
+  return cells;
+}
+
 std::string join(const std::vector<std::string>& parts, std::string_view separator) {
   return fmt::format("{}", fmt::join(parts, separator));
 }

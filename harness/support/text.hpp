@@ -9,6 +9,8 @@ namespace warpsweep {
 std::string lower_case(std::string_view text);
 std::string_view trim(std::string_view text);
 std::vector<std::string> split(std::string_view text, char separator);
+/// As in CSV: a separator inside quotes is none. Each cell is trimmed, and loses the quotes around it.
+std::vector<std::string_view> split_cells(std::string_view line, char separator);
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
 
 /// Cuts `text` to about `limit` bytes, and makes control characters other than line ends harmless.

@@ -5,15 +5,31 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 
+#include "harness/measure/wall_clock.hpp"
 #include "harness/support/process.hpp"
 #include "harness/support/text.hpp"
 
 namespace warpsweep {
 namespace {
 
-// The store's first page names the problem that it holds, once that is complete. Each array starts a page.
+// The header has a page to itself, and each array starts one.
 constexpr Index page_bytes = 4096;
+
+struct StoreHeader {
+  /// Names the problem that the store holds, once that is complete.
+  std::array<char, 64> identity;
+  double reference_us;
+};
+
+/// So that the time of the reference is not that of the system providing its memory.
+void touch_pages(const Expected& expected) {
+  for (const Array& array : {expected.values, expected.tolerance}) {
+#pragma omp parallel for if (array.bytes() > 256 * page_bytes)
+    for (Index at = 0; at < array.bytes(); at += page_bytes) static_cast<char*>(array.data)[at] = 0;
+  }
+}
 
 std::vector<TrialData> describe_trials(const std::vector<Trial>& trials, const Layout& layout) {
   const auto unplaced = [](const Buffer& buffer) { return Array{buffer.type, nullptr, buffer.count()}; };
@@ -73,16 +89,17 @@ ProblemData::ProblemData(const Problem& problem, Index seed, int store) {
   mapping_.reset(base, [bytes](void* address) { munmap(address, bytes); });
   place_arrays(trials_, static_cast<std::byte*>(base));
 
+  auto* header = static_cast<StoreHeader*>(base);
   for (std::size_t i = 0; !is_stored && i < trials.size(); ++i) {
     const TrialData& data = trials_[i];
-    trials[i].generate(data.inputs, Random(seed).stream(static_cast<Index>(i)));
-    for (std::size_t input = 0; i == 0 && input < layout.inputs.size(); ++input) {
-      const InputFile* file = find_named(problem.files, layout.inputs[input].name);
-      if (file != nullptr) file->data->load(file->part, layout.inputs[input], data.inputs[input].data);
-    }
-    problem.algorithm->reference(problem.keys, data.inputs, data.expected);
+    problem.fill_inputs(i, seed, data.inputs);
+    if (i == 0) touch_pages(data.expected);
+    const double time_us =
+        microseconds_of([&] { problem.algorithm->reference(problem.keys, data.inputs, data.expected); });
+    if (i == 0) header->reference_us = time_us;
   }
-  std::ranges::copy(identity, static_cast<char*>(base));
+  reference_us_ = header->reference_us;
+  std::ranges::copy(identity, header->identity.begin());
   mprotect(base, bytes, PROT_READ);
 }
 

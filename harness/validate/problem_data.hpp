@@ -24,9 +24,13 @@ class ProblemData {
   /// The first is the one that is timed.
   const std::vector<TrialData>& trials() const { return trials_; }
 
+  /// The time that the first trial's reference took.
+  double reference_us() const { return reference_us_; }
+
  private:
   std::shared_ptr<void> mapping_;
   std::vector<TrialData> trials_;
+  double reference_us_ = 0;
 };
 
 }  // namespace warpsweep

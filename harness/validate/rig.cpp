@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "harness/measure/wall_clock.hpp"
 #include "harness/support/text.hpp"
 #include "harness/validate/mismatch.hpp"
 
@@ -29,6 +30,26 @@ Workspace::Workspace(Backend& backend, const Problem& problem, const Settings& s
       inputs_(place_inputs(backend, problem.layout(), guard_bands_)),
       output_(backend, problem.layout().output, GuardedBuffer::Role::written, guard_bands_),
       data_(problem, settings.seed, store) {}
+
+HostTimes Workspace::measure_host_times() const {
+  const std::vector<Array>& arrays = data_.trials().front().inputs;
+  const Index out_bytes = output_.buffer().bytes();
+  std::vector<std::byte> landing(std::min(out_bytes, Index{64} << 20));
+  const auto upload = [&] {
+    for (std::size_t i = 0; i < arrays.size(); ++i)
+      backend_.copy(inputs_[i].address(), arrays[i].data, arrays[i].bytes());
+    backend_.synchronize();
+  };
+  const auto download = [&] {
+    for (Index at = 0; at < out_bytes; at += std::ssize(landing)) {
+      backend_.download(landing.data(), output_.address() + at,
+                        std::min<Index>(std::ssize(landing), out_bytes - at));
+    }
+  };
+  // The driver sets up its staging buffers in the first transfer.
+  backend_.download(landing.data(), output_.address(), std::ssize(landing));
+  return {data_.reference_us(), microseconds_of(upload), microseconds_of(download)};
+}
 
 Rig::Rig(Workspace& workspace, Plan plan, int allowance)
     : workspace_(workspace),

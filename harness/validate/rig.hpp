@@ -14,6 +14,9 @@ class Workspace {
   Workspace& operator=(const Workspace&) = delete;
   ~Workspace() { backend_.forget_host_arrays(); }
 
+  /// Overwrites the input and output buffers.
+  HostTimes measure_host_times() const;
+
  private:
   friend class Rig;
 

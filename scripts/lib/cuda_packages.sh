@@ -24,7 +24,7 @@ missing_cuda_packages() {
     # These packages are of CUDA 13, which needs driver 580.
     if [[ -n $driver ]] && ((driver < 580)); then return 0; fi
     [[ -n $driver || $tests == ON ]] || return 0
-    echo 'cuda-toolkit[nvcc,nvvm,crt,cudart,nvrtc,nvtx,cccl,npp,cublas]==13.0.2'
+    echo 'cuda-toolkit[nvcc,nvvm,crt,cudart,nvrtc,nvtx,profiler,cccl,npp,cublas]==13.0.2'
     echo 'nvidia-cudnn-cu13==9.*'
   elif [[ $tests == ON && ! -f $toolkit/include/nppi.h && ! -f $build/cuda/include/nppi.h ]]; then
     if "$toolkit/bin/nvcc" --version | grep -q 'release 13'; then echo 'cuda-toolkit[npp]==13.0.2'; fi

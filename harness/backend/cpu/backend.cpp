@@ -56,6 +56,7 @@ class CpuBackend : public Backend {
   /// Reads of unwritten shared memory are diagnosed instead.
   void poison_shared_memory() override {}
   void forget_host_arrays() override {}
+  void capture(bool) override {}
   Stopwatch* stopwatch() override { return nullptr; }
 
   Tally compare(const void* got, const Expected& expected) override {

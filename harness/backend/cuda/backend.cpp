@@ -1,3 +1,4 @@
+#include <cuda_profiler_api.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -144,6 +145,11 @@ class CudaBackend : public Backend {
   }
 
   void forget_host_arrays() override { mirrors_.clear(); }
+
+  void capture(bool on) override {
+    synchronize();
+    check(on ? cudaProfilerStart() : cudaProfilerStop());
+  }
 
   Stopwatch* stopwatch() override {
     if (!stopwatch_) stopwatch_.emplace(instruments_, device_, stream_.get());

@@ -18,6 +18,14 @@ cudaFuncAttributes attributes_of(const void* function) {
   return attributes;
 }
 
+Index device_attribute(cudaDeviceAttr attribute) {
+  int device_index = 0;
+  int value = 0;
+  check(cudaGetDevice(&device_index));
+  check(cudaDeviceGetAttribute(&value, attribute, device_index));
+  return value;
+}
+
 }  // namespace
 
 DeviceModule::DeviceModule(Binary binary, Device device, cudaStream_t stream)
@@ -65,18 +73,26 @@ Launcher DeviceModule::launcher(std::size_t kernel, const Launch& launch,
 std::optional<Resources> DeviceModule::resources(std::size_t kernel, const Launch& launch) const {
   const void* entry = function(kernel);
   const cudaFuncAttributes attributes = attributes_of(entry);
-  int device_index = 0;
-  int thread_slots = 0;
   int blocks = 0;
-  check(cudaGetDevice(&device_index));
-  check(cudaDeviceGetAttribute(&thread_slots, cudaDevAttrMaxThreadsPerMultiProcessor, device_index));
   check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, entry, static_cast<int>(launch.block.count()),
                                                       launch.shared_bytes));
-  const Index resident_threads = blocks * ceil_div(launch.block.count(), warp_threads) * warp_threads;
+  const Index threads = ceil_div(launch.block.count(), warp_threads) * warp_threads;
+  const Index shared_bytes = static_cast<Index>(attributes.sharedSizeBytes) + launch.shared_bytes;
+  const Index thread_slots = device_attribute(cudaDevAttrMaxThreadsPerMultiProcessor);
+
+  // Which resource one more block would overrun. Shared memory is handed out in units of 128 bytes.
+  const Index shared_share =
+      ceil_div(shared_bytes + device_attribute(cudaDevAttrReservedSharedMemoryPerBlock), 128) * 128;
+  const char* limit = "registers";
+  if ((blocks + 1) * shared_share > device_attribute(cudaDevAttrMaxSharedMemoryPerMultiprocessor))
+    limit = "shared memory";
+  if (blocks == device_attribute(cudaDevAttrMaxBlocksPerMultiprocessor)) limit = "blocks";
+  if ((blocks + 1) * threads > thread_slots) limit = "threads";
   return Resources{.registers = attributes.numRegs,
                    .local_bytes = static_cast<Index>(attributes.localSizeBytes),
-                   .shared_bytes = static_cast<Index>(attributes.sharedSizeBytes) + launch.shared_bytes,
-                   .occupancy = static_cast<double>(resident_threads) / thread_slots};
+                   .shared_bytes = shared_bytes,
+                   .occupancy = static_cast<double>(blocks * threads) / static_cast<double>(thread_slots),
+                   .occupancy_limit = limit};
 }
 
 }  // namespace warpsweep::cuda

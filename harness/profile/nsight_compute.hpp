@@ -1,0 +1,19 @@
+#pragma once
+
+#include "harness/profile/replay.hpp"
+#include "harness/results/result.hpp"
+
+namespace warpsweep {
+
+/// Each point's counters, by its position. Throws MachineError, which says what to do.
+std::map<std::size_t, Counters> collect_counters(const std::string& ncu,
+                                                 const std::vector<replay::Entry>& entries,
+                                                 const Settings& settings);
+
+/// The same from ncu's raw page as CSV, which has a row for each kernel.
+std::map<std::size_t, Counters> parse_counters(std::string_view csv);
+
+/// A table for each problem, of the points that have counters.
+std::string counter_tables(std::span<PointResult> points);
+
+}  // namespace warpsweep

@@ -1,0 +1,38 @@
+#include "harness/results/counters.hpp"
+
+#include <nlohmann/json.hpp>
+
+namespace warpsweep {
+namespace {
+
+constexpr std::array counter_sums{std::pair{"dram_read_bytes", &Counters::dram_read_bytes},
+                                  std::pair{"dram_write_bytes", &Counters::dram_write_bytes},
+                                  std::pair{"bank_conflicts", &Counters::bank_conflicts},
+                                  std::pair{"atomics", &Counters::atomics}};
+constexpr std::array counter_ratios{std::pair{"l1_hit_rate", &Counters::l1_hit_rate},
+                                    std::pair{"l2_hit_rate", &Counters::l2_hit_rate},
+                                    std::pair{"sectors_per_request", &Counters::sectors_per_request},
+                                    std::pair{"active_threads_per_warp", &Counters::active_threads_per_warp},
+                                    std::pair{"achieved_occupancy", &Counters::achieved_occupancy}};
+
+}  // namespace
+
+void to_json(Json& json, const Counters& counters) {
+  json["kernels"] = counters.kernels;
+  for (const auto& [name, member] : counter_sums) json[name] = counters.*member;
+  for (const auto& [name, member] : counter_ratios) {
+    if (counters.*member) json[name] = rounded(*(counters.*member), 3);
+  }
+  json["top_stall"] = counters.top_stall;
+}
+
+void from_json(const Json& json, Counters& counters) {
+  counters.kernels = json.at("kernels");
+  for (const auto& [name, member] : counter_sums) counters.*member = json.at(name);
+  for (const auto& [name, member] : counter_ratios) {
+    if (json.contains(name)) counters.*member = json[name].get<double>();
+  }
+  counters.top_stall = json.at("top_stall");
+}
+
+}  // namespace warpsweep
