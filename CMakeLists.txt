@@ -24,6 +24,7 @@ find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(Threads REQUIRED)
 set(Boost_USE_STATIC_LIBS ON)
 find_package(Boost QUIET CONFIG COMPONENTS context)
+find_package(benchmark 1.7.1 QUIET CONFIG)
 include(cmake/cuda.cmake)
 
 # What every target of the project is built with.

@@ -5,7 +5,7 @@ add_custom_target(warpsweep_commit BYPRODUCTS ${commit_source}
 
 add_library(warpsweep_harness STATIC ${commit_source})
 add_dependencies(warpsweep_harness warpsweep_commit)
-foreach(folder cli run results config backend backend/cpu support catalog io measure validate)
+foreach(folder cli run results config backend backend/cpu support catalog io measure validate bench)
   warpsweep_add_folder(warpsweep_harness ${folder})
 endforeach()
 target_link_libraries(warpsweep_harness
@@ -23,6 +23,12 @@ target_compile_definitions(warpsweep_harness PRIVATE
 if(TARGET Boost::context)
   target_link_libraries(warpsweep_harness PRIVATE Boost::context)
   target_compile_definitions(warpsweep_harness PRIVATE WARPSWEEP_HAVE_BOOST_CONTEXT)
+endif()
+
+if(TARGET benchmark::benchmark)
+  add_library(google_benchmark MODULE bench/module/google_benchmark.cpp)
+  target_link_libraries(google_benchmark PRIVATE warpsweep_common benchmark::benchmark)
+  set_target_properties(google_benchmark PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 endif()
 
 if(WARPSWEEP_HAVE_CUDA)

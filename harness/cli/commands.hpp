@@ -35,5 +35,7 @@ void add_check(Program& program);
 void add_list(Program& program);
 void add_devices(Program& program);
 void add_report(Program& program);
+void add_compare(Program& program);
+void add_bench(Program& program);
 
 }  // namespace warpsweep::cli

@@ -26,11 +26,13 @@ missing_packages() {
   has_program python3 || echo python3 required
   has_boost_context || echo libboost-context-dev optional
   has_openblas || echo libopenblas0-pthread optional
+  has_header benchmark/benchmark.h || echo libbenchmark-dev optional
   if ! can_make_venv && { [[ -n $(missing_python_packages) ]] || [[ -n $(missing_cuda_packages) ]]; }; then
     echo python3-venv optional
   fi
   [[ $tests == ON ]] || return 0
   has_header gtest/gtest.h || echo libgtest-dev required
+  [[ -e /usr/share/benchmark/compare.py ]] || echo libbenchmark-tools optional
   has_program clang-format-19 || echo clang-format-19 optional
   has_program clang-tidy-22 || has_program clang-tidy-19 || echo "$(newest_clang_tidy)" optional
 }

@@ -1,0 +1,125 @@
+#include "harness/bench/bench_run.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "harness/measure/statistics.hpp"
+#include "harness/results/summary.hpp"
+#include "harness/run/progress.hpp"
+#include "harness/support/text.hpp"
+
+namespace warpsweep {
+namespace {
+
+/// A label as one line of UTF-8, since the library writes other bytes into its JSON as they are.
+std::string bench_name(const std::string& label) {
+  std::string name = Json::parse(to_line(printable(label, label.size())));
+  std::ranges::replace(name, '\n', ' ');
+  return name;
+}
+
+/// Throws Interrupted after a signal that the supervisor has caught. Only a channel looks at those, and no
+/// reference waits on one.
+void heed_interrupts() {
+  try {
+    Channel(memory_file()).receive();
+  } catch (const Channel::Closed&) {
+    return;
+  }
+}
+
+}  // namespace
+
+BenchRun::BenchRun(BenchLibrary& library, const std::vector<Point>& points, Index seed)
+    : library_(library), seed_(seed) {
+  const auto offer = [&](const std::string& label, const Problem* problem, const Point* point) {
+    std::string name = bench_name(label);
+    if (!library.selects(name)) return;
+    entries_.push_back({std::move(name), problem, point});
+    if (point != nullptr) points_.push_back(point);
+  };
+  const Problem* problem = nullptr;
+  for (const Point& point : points) {
+    if (point.problem.get() != problem) {
+      problem = point.problem.get();
+      offer(point_label(problem->algorithm->name, "cpu-reference", problem->keys, problem->inputs(), {}),
+            problem, nullptr);
+    }
+    offer(label(point), problem, &point);
+  }
+  if (entries_.empty()) throw std::runtime_error("no point ran: \"where\" and --benchmark_filter leave none");
+}
+
+void BenchRun::list() {
+  std::vector<BenchCase> cases;
+  cases.reserve(entries_.size());
+  for (const Entry& entry : entries_) cases.push_back({.name = entry.name, .measure = {}});
+  library_.run(cases, {});
+}
+
+int BenchRun::run(const SampleSource& source, const BenchContext& context) {
+  validate(source);
+  std::vector<BenchCase> cases;
+  for (const Entry& entry : entries_) {
+    const Layout layout = entry.problem->layout();
+    cases.push_back({entry.name, layout.bytes(), layout.flops, [this, &entry, &source] {
+                       return entry.point != nullptr ? time_point(entry, source) : time_reference(entry);
+                     }});
+  }
+  if (cases.empty() || library_.run(cases, context) == 0) throw std::runtime_error("nothing was timed");
+  return any_failed_ ? 1 : 0;
+}
+
+void BenchRun::validate(const SampleSource& source) {
+  std::vector<PointResult> results;
+  std::vector<Entry> kept;
+  {
+    Progress progress(points_.size(), true);
+    for (Entry& entry : entries_) {
+      if (entry.point != nullptr) {
+        progress.start(*entry.point);
+        source.look_ahead(std::span(points_).subspan(results.size()));
+        const PointResult& result =
+            results.emplace_back(result_of(*entry.point, source.evaluate(*entry.point)));
+        progress.finish(result);
+        any_failed_ |= is_failure(result.outcome.status);
+        if (result.outcome.status != Status::ok || !result.outcome.timing) continue;
+      }
+      kept.push_back(std::move(entry));
+    }
+  }
+  entries_ = std::move(kept);
+  if (!results.empty()) std::fputs(closing_lines(results).c_str(), stderr);
+}
+
+std::optional<double> BenchRun::time_point(const Entry& entry, const SampleSource& source) {
+  // The worker needs the memory for its own copy of the problem.
+  reference_.reset();
+  const Outcome outcome = source.evaluate(*entry.point);
+  if (outcome.status == Status::ok) return median(outcome.timing.value().samples_us);
+  leave_out(entry, outcome);
+  return std::nullopt;
+}
+
+std::optional<double> BenchRun::time_reference(const Entry& entry) {
+  heed_interrupts();
+  try {
+    if (!reference_ || &reference_->problem() != entry.problem) reference_.emplace(*entry.problem, seed_);
+    return reference_->measure();
+  } catch (const Skip& skip) {
+    leave_out(entry, {Status::skipped, skip.what()});
+  } catch (const std::exception& error) {
+    leave_out(entry, {Status::failed, error.what()});
+  }
+  return std::nullopt;
+}
+
+void BenchRun::leave_out(const Entry& entry, const Outcome& outcome) {
+  any_failed_ |= is_failure(outcome.status);
+  fmt::print(stderr, "{}: {}\n  {}\n", to_string(outcome.status), entry.name,
+             join(split(outcome.reason, '\n'), "\n  "));
+}
+
+}  // namespace warpsweep
