@@ -14,7 +14,7 @@ constexpr std::size_t usual_samples = 6;
 constexpr std::size_t most_samples = 200;
 constexpr double budget_us = 100'000;
 /// A stream's queue holds about a thousand entries. Past that the host would wait for the closed gate.
-constexpr std::size_t queue_entries = 500;
+constexpr std::size_t most_gated_steps = 500;
 
 double total_us(const Timing& timing) {
   return std::accumulate(timing.samples_us.begin(), timing.samples_us.end(), 0.0);
@@ -39,11 +39,7 @@ std::size_t samples_wanted(const Timing& timing) {
 }  // namespace
 
 std::vector<Timing> measure(Stopwatch& stopwatch, const std::vector<Work>& work, Cache cache) {
-  // A sample also queues two events, and an eviction or a warm-up run.
-  std::size_t entries_a_round = 0;
-  for (const Work& piece : work)
-    entries_a_round += (cache == Cache::hot ? 2 * piece.steps : piece.steps + 1) + 2;
-  bool gated = entries_a_round <= queue_entries;
+  bool gated = std::ranges::all_of(work, [](const Work& piece) { return piece.steps <= most_gated_steps; });
   int gate_failures = 0;
 
   std::vector<Timing> timings(work.size());
@@ -51,7 +47,6 @@ std::vector<Timing> measure(Stopwatch& stopwatch, const std::vector<Work>& work,
     std::size_t rounds = 0;
     for (const Timing& timing : timings) rounds = std::max(rounds, samples_wanted(timing));
     if (rounds == 0) return timings;
-    if (gated) rounds = std::min(rounds, queue_entries / entries_a_round);
 
     const Batch batch = stopwatch.sample(work, static_cast<int>(rounds), cache, gated);
     if (batch.gate_gave_up) {

@@ -39,8 +39,10 @@ void replay_point(Application& application, const Point& point, Backend& backend
     loaded.upload();
     backend.synchronize();
   }
-  // A library sets itself up in its first call.
+  // A library sets itself up in its first call, and the system provides the output's pages in the first
+  // download.
   executable.run();
+  loaded.download();
   if (purpose == Purpose::counters) {
     backend.capture(true);
     run_steps(executable, position, 0, std::min(steps, most_steps));

@@ -5,6 +5,24 @@
 #include "harness/support/text.hpp"
 
 namespace warpsweep {
+namespace {
+
+/// The JSON library copies values recursively, so a deep enough file would overflow the stack.
+void refuse_deep_nesting(std::string_view text) {
+  constexpr int deepest = 100;
+  int depth = 0;
+  bool is_in_string = false;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    if (text[i] == '"') is_in_string = !is_in_string;
+    if (text[i] == '\\') ++i;
+    if (is_in_string || i == text.size()) continue;
+    if (text[i] == ']' || text[i] == '}') --depth;
+    if ((text[i] == '[' || text[i] == '{') && ++depth > deepest)
+      throw InputError("it is nested too deeply to be a result");
+  }
+}
+
+}  // namespace
 
 void check_schema_version(const Json& header) {
   if (!header.is_object() || !header.contains("schema_version")) {
@@ -19,6 +37,7 @@ void check_schema_version(const Json& header) {
 ResultFile read_results(const Path& path) {
   const std::string text = read_file(path);
   try {
+    refuse_deep_nesting(text);
     const Json json = Json::parse(text);
     check_schema_version(json);
     return {as_object(json.at("context")), json.at("points")};

@@ -23,6 +23,10 @@ void catch_interrupts() {
   }
 }
 
+void throw_if_interrupted() {
+  if (caught_signal != 0) throw Interrupted{caught_signal};
+}
+
 void Channel::send(const Json& message) {
   const std::string line = to_line(message) + '\n';
   for (std::string_view rest = line; !rest.empty();) {
@@ -35,7 +39,7 @@ void Channel::send(const Json& message) {
 Json Channel::receive(std::optional<Clock::time_point> deadline) {
   constexpr int wake_every_ms = 50;
   for (;;) {
-    if (caught_signal != 0) throw Interrupted{caught_signal};
+    throw_if_interrupted();
     if (const std::size_t end = unread_.find('\n'); end != std::string::npos) {
       Json message = Json::parse(std::string_view(unread_).substr(0, end), nullptr, false);
       unread_.erase(0, end + 1);

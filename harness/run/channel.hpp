@@ -17,6 +17,8 @@ struct Interrupted {
 
 /// From here on SIGINT, SIGTERM and SIGHUP end no process, but make Channel::receive() throw Interrupted.
 void catch_interrupts();
+/// For work that waits on no channel.
+void throw_if_interrupted();
 
 /// Lines of JSON over a socket.
 class Channel {

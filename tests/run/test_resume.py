@@ -173,7 +173,12 @@ def test_a_point_whose_worker_was_killed_from_outside_is_tried_again():
 
 @pytest.mark.parametrize(
     ("text", "cause"),
-    [('{"schema_version": 1, "poi', "damaged"), ("[1]", "not a result"), ('{"schema_version": 2}', "is 2")],
+    [
+        ('{"schema_version": 1, "poi', "damaged"),
+        ("[1]", "not a result"),
+        ("[" * 200, "nested too deeply"),
+        ('{"schema_version": 2}', "is 2"),
+    ],
 )
 def test_a_file_that_cannot_be_resumed_is_left_alone(text, cause):
     Path("out.json").write_text(text)

@@ -14,7 +14,7 @@ namespace warpsweep {
 namespace {
 
 /// Every variant of ours with its usual params, on the default problem and on the first and third check case.
-std::vector<Plan> usual_plans(const Device& device) {
+[[maybe_unused]] std::vector<Plan> usual_plans(const Device& device) {
   std::vector<Plan> plans;
   for (const Algorithm& algorithm : builtin_catalog()) {
     for (const Variant& variant : algorithm.variants) {

@@ -24,6 +24,12 @@ using Stream = Owned<cudaStream_t, cudaStreamDestroy>;
 using Event = Owned<cudaEvent_t, cudaEventDestroy>;
 using Library = Owned<cudaLibrary_t, cudaLibraryUnload>;
 
+inline Event create_event() {
+  cudaEvent_t event = nullptr;
+  check(cudaEventCreate(&event));
+  return Event(event);
+}
+
 /// Device memory, or null if there is not that much.
 inline Memory try_allocate(Index bytes) {
   void* address = nullptr;

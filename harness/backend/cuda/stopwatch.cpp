@@ -66,42 +66,34 @@ Work EventStopwatch::multiply_adds(int rounds) const {
                                T{0.75})};
 }
 
-cudaEvent_t EventStopwatch::event(std::size_t index) {
-  while (events_.size() <= index) {
-    cudaEvent_t created = nullptr;
-    check(cudaEventCreate(&created));
-    events_.emplace_back(created);
-  }
-  return events_[index].get();
-}
-
-Batch EventStopwatch::sample(const std::vector<Work>& work, int rounds, Cache cache, bool gated) {
-  const std::size_t count = work.size() * rounds;
-  event(2 * count);
+double EventStopwatch::sample_once(const Work& work, Cache cache, bool gated, bool is_warm) {
   signals_->gate = {0, 0};
   {
     const std::unique_ptr<int, OpenGate> closed(signals_->gate.data());
+    if (cache == Cache::hot && !is_warm) work.run();
     if (gated) gate_();
-    for (std::size_t i = 0; i < count; ++i) {
-      const Work& next = work[i % work.size()];
-      if (cache == Cache::cold) evict_();
-      if (cache == Cache::hot && (i == 0 || work.size() > 1)) next.run();
-      check(cudaEventRecord(event(2 * i), stream_));
-      next.run();
-      check(cudaEventRecord(event(2 * i + 1), stream_));
-    }
-    read_clock_();
+    if (cache == Cache::cold) evict_();
+    check(cudaEventRecord(start_.get(), stream_));
+    work.run();
+    check(cudaEventRecord(stop_.get(), stream_));
   }
   check(cudaStreamSynchronize(stream_));
+  float milliseconds = 0;
+  check(cudaEventElapsedTime(&milliseconds, start_.get(), stop_.get()));
+  return std::round(1e6 * milliseconds) / 1e3;
+}
 
-  Batch batch{.samples_us = std::vector<std::vector<double>>(work.size()),
-              .clock_mhz = signals_->clock_mhz,
-              .gate_gave_up = signals_->gate[1] != 0};
-  for (std::size_t i = 0; i < count; ++i) {
-    float milliseconds = 0;
-    check(cudaEventElapsedTime(&milliseconds, event(2 * i), event(2 * i + 1)));
-    batch.samples_us[i % work.size()].push_back(std::round(1e6 * milliseconds) / 1e3);
+Batch EventStopwatch::sample(const std::vector<Work>& work, int rounds, Cache cache, bool gated) {
+  Batch batch{
+      .samples_us = std::vector<std::vector<double>>(work.size()), .clock_mhz = 0, .gate_gave_up = false};
+  for (std::size_t i = 0; i < work.size() * rounds && !batch.gate_gave_up; ++i) {
+    const std::size_t piece = i % work.size();
+    batch.samples_us[piece].push_back(sample_once(work[piece], cache, gated, i > 0 && work.size() == 1));
+    batch.gate_gave_up = signals_->gate[1] != 0;
   }
+  read_clock_();
+  check(cudaStreamSynchronize(stream_));
+  batch.clock_mhz = signals_->clock_mhz;
   return batch;
 }
 

@@ -25,7 +25,8 @@ class EventStopwatch : public Stopwatch {
   std::function<void()> reader(const Memory& data, Index bytes) const;
   template <class T>
   Work multiply_adds(int rounds) const;
-  cudaEvent_t event(std::size_t index);
+  /// `is_warm` says that the same work has just run.
+  double sample_once(const Work& work, Cache cache, bool gated, bool is_warm);
 
   Instruments& instruments_;
   Device device_;
@@ -36,7 +37,8 @@ class EventStopwatch : public Stopwatch {
   std::function<void()> evict_;
   std::function<void()> gate_;
   std::function<void()> read_clock_;
-  std::vector<Event> events_;
+  Event start_ = create_event();
+  Event stop_ = create_event();
 };
 
 }  // namespace warpsweep::cuda
