@@ -10,4 +10,5 @@ except ModuleNotFoundError as missing:
         "Run scripts/setup, or set WARPSWEEP_PYTHON to a Python that has matplotlib."
     )
 
-sys.exit(main(sys.argv[1:]))
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))

@@ -31,6 +31,7 @@ missing_packages() {
   fi
   [[ $tests == ON ]] || return 0
   has_header gtest/gtest.h || echo libgtest-dev required
+  has_program chromium || echo chromium optional
   has_program clang-format-19 || echo clang-format-19 optional
   has_program clang-tidy-22 || has_program clang-tidy-19 || echo "$(newest_clang_tidy)" optional
 }

@@ -1,1 +1,1 @@
-"""Plots of warpsweep's result files. The package reads those files and nothing else."""
+"""The report on warpsweep's result files. The package reads those files and nothing else."""

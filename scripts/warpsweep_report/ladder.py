@@ -1,63 +1,53 @@
 """The ladder: each variant's best time for one problem."""
 
+import textwrap
+
 from matplotlib.figure import Figure
 
-from . import style
-from .results import Point, Run, group, representative, spell
+from . import layout, style
+from .results import Point, representative, spell
 
 
-def _caption(best: Point, naive_us: float | None) -> str:
+def _label(best: Point) -> str:
+    params = textwrap.wrap(spell(best.params), 44, max_lines=2, placeholder="…") if best.time_us else []
+    return "\n".join([style.shorten(best.variant), *params])
+
+
+def _caption(best: Point, baseline: str, baseline_us: float | None) -> str:
     if best.time_us is None:
         return best.status
     caption = style.format_time(best.time_us)
-    if naive_us is not None and best.variant != "naive":
-        speed_up = naive_us / best.time_us
-        caption += f"   {speed_up:.{2 if speed_up < 10 else 1}f}× naive"
+    if baseline_us is not None and best.variant != baseline:
+        caption += f" · {style.format_ratio(baseline_us / best.time_us)} {style.shorten(baseline, 16)}"
     return caption + (" *" if best.note else "")
 
 
-def draw_ladder(run: Run, points: list[Point]) -> Figure:
-    """`points` are one problem's, and at least one has a time. Longer bars are faster."""
-    rungs = [representative(variant) for variant in group(points, lambda point: point.variant).values()]
+def draw_ladder(points: list[Point], baseline: str, baseline_us: float | None) -> Figure:
+    """`points` are one problem's in one run, and at least one has a time. Longer bars are faster."""
+    rungs, omitted = layout.rungs(points)
     fastest = representative(rungs)
-    naive_us = next((rung.time_us for rung in rungs if rung.variant == "naive"), None)
     scale_us = fastest.ceiling_us or fastest.time_us or 1.0
     shares = [100 * scale_us / rung.time_us if rung.time_us else 0.0 for rung in rungs]
+    labels = [_label(rung) for rung in rungs]
 
-    subtitle = style.conditions(run, fastest) + (f"  ·  * {fastest.note}" if fastest.note else "")
-    figure = style.titled_figure(
-        10, 0.9 + 0.42 * len(rungs), f"{fastest.algorithm}: each variant at its best", subtitle
+    figure, axes = layout.bar_chart(
+        labels,
+        0.54 if any(label.count("\n") > 1 for label in labels) else 0.42,
+        f"{fastest.algorithm}: each variant at its best",
+        style.conditions(fastest) + omitted + (f"  ·  * {fastest.note}" if fastest.note else ""),
     )
-    axes = figure.subplots()
-    rows = range(len(rungs))
-    axes.barh(rows, shares, height=0.68, color=[style.colour_of(rung.technique) for rung in rungs])
-    for row, rung, share in zip(rows, rungs, shares, strict=True):
-        axes.annotate(
-            _caption(rung, naive_us),
-            (share, row),
-            xytext=(5, 0),
-            textcoords="offset points",
-            va="center",
-            bbox={"facecolor": "white", "edgecolor": "none", "pad": 1},
-        )
-    axes.set_yticks(
-        rows,
-        [f"{rung.variant}\n{spell(rung.params)}".strip() if rung.time_us else rung.variant for rung in rungs],
-        fontsize=8.5,
+    axes.barh(
+        range(len(rungs)), shares, height=0.68, color=[style.colour_of(rung.technique) for rung in rungs]
     )
-    axes.set_ylim(len(rungs) - 0.4, -1.0)
-    axes.set_xlim(0, max(112.0, max(shares) * 1.36))
+    for row, (rung, share) in enumerate(zip(rungs, shares, strict=True)):
+        layout.caption_bar(axes, row, share, _caption(rung, baseline, baseline_us))
+    axes.set_xlim(0, max(122.0, max(shares) * (1.45 + 0.02 * min(len(baseline), 16))))
     axes.set_xticks(range(0, 101, 20))
     if fastest.ceiling_us is None:
         axes.set_xlabel("speed, as % of the fastest")
         return figure
     axes.set_xlabel("speed, as % of the ceiling")
     axes.vlines(100, -0.5, len(rungs), color=style.MUTED, linestyle="--", linewidth=1, zorder=0)
-    axes.text(
-        100,
-        -0.6,
-        f"{fastest.ceiling_set_by} ceiling: {style.format_time(scale_us)}",
-        ha="center",
-        color=style.MUTED,
-    )
+    ceiling = f"{style.shorten(fastest.ceiling_set_by)} ceiling: {style.format_time(scale_us)}"
+    axes.text(100, -0.6, ceiling, ha="center", color=style.MUTED)
     return figure

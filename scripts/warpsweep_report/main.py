@@ -1,88 +1,61 @@
-"""Turns result files into a folder of plots."""
+"""Turns result files into a folder of plots, a CSV file and a page."""
 
 import argparse
-import re
+import signal
 import sys
-from collections.abc import Iterator
+from concurrent.futures import BrokenExecutor
 from pathlib import Path
 
-from matplotlib.figure import Figure
-
-from . import style
-from .heat_map import draw_heat_map, swept_variants
-from .ladder import draw_ladder
-from .results import Point, ResultError, Run, group, load
-from .status import draw_status
+from .drawing import draw_all
+from .fields import printable
+from .page import write_page
+from .plots import choose_plots
+from .results import ResultError
+from .selection import Selection, select
+from .table import rows_of, write_csv
 
 REFERENCE_RUN = Path(__file__).resolve().parents[2] / "results" / "h100"
 
 
-def _distinguishing_keys(problem: Point, all_problems: list[Point]) -> str:
-    """What tells a problem from the others of its algorithm, for a file name."""
-    return "".join(
-        f"-{name}-{value}"
-        for name, value in problem.problem.items()
-        if any(other.problem.get(name) != value for other in all_problems)
-    )
-
-
-def _figures(run: Run) -> Iterator[tuple[str, Figure]]:
-    for algorithm, points in group(run.points, lambda point: point.algorithm).items():
-        timed = [
-            problem
-            for problem in group(points, lambda point: point.problem_label).values()
-            if any(point.time_us for point in problem)
-        ]
-        if not timed or any(point.status not in ("ok", "skipped") for point in points):
-            yield f"status-{algorithm}", draw_status(run, points)
-        for problem in timed:
-            name = algorithm + _distinguishing_keys(problem[0], [each[0] for each in timed])
-            yield f"ladder-{name}", draw_ladder(run, problem)
-            if variants := swept_variants(problem):
-                yield f"heat-map-{name}", draw_heat_map(run, variants)
-
-
-def _file_name(words: str, taken: set[str]) -> str:
-    stem = re.sub(r"[^a-z0-9_]+", "-", words.lower())[:160].strip("-")
-    name, number = stem, 1
-    while name in taken:
-        number += 1
-        name = f"{stem}-{number}"
-    taken.add(name)
-    return f"{name}.png"
-
-
-def _write_plots(runs: list[Run], folder: Path) -> None:
+def _write_report(selection: Selection, folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    taken: set[str] = set()
-    for run in runs:
-        for name, figure in _figures(run):
-            path = folder / _file_name(name if len(runs) == 1 else f"{run.name}-{name}", taken)
-            figure.savefig(path)
-            print(path)
-
-
-def main(arguments: list[str]) -> int:
-    parser = argparse.ArgumentParser(prog="warpsweep report")
-    parser.add_argument("results", nargs="+", type=Path)
-    parser.add_argument("--output", required=True, type=Path)
-    options = parser.parse_args(arguments)
-    style.apply()
-    try:
-        runs = [load(path) for path in options.results]
-        if not any(run.points for run in runs):
-            raise ResultError("there is no point to plot")
-        _write_plots(runs, options.output)
-    except ResultError as error:
-        print(f"warpsweep: {error}", file=sys.stderr)
-        return 2
-    except OSError as error:
-        print(f"warpsweep: cannot write to {options.output}: {error.strerror}", file=sys.stderr)
-        return 2
-    if not any(run.has_times for run in runs):
+    rows = rows_of(selection)
+    write_csv(rows, folder / "points.csv")
+    plots, left_out = choose_plots(selection)
+    pictures = list(draw_all(plots, folder))
+    write_page(selection, rows, plots, left_out, folder / "index.html")
+    for path in (*pictures, folder / "points.csv", folder / "index.html"):
+        print(printable(str(path)))
+    if left_out:
+        print(f"{left_out:,} more plots were left out. Choose among them with --filter.", file=sys.stderr)
+    if not any(point.time_us for point in selection.points):
         print(
             "These results hold no times. To see those of the reference GPU:\n"
             f"  warpsweep report {REFERENCE_RUN}/*.json -o FOLDER",
             file=sys.stderr,
         )
+
+
+def _fail(message: str, status: int) -> int:
+    print(f"warpsweep: {printable(message)}", file=sys.stderr)
+    return status
+
+
+def main(arguments: list[str]) -> int:
+    parser = argparse.ArgumentParser(prog="warpsweep report")
+    parser.add_argument("results", nargs="+", type=Path)
+    parser.add_argument("-o", "--output", required=True, type=Path)
+    parser.add_argument("--filter", default="")
+    parser.add_argument("--baseline")
+    options = parser.parse_args(arguments)
+    # Ctrl-C ends this process and those that draw without a traceback.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    try:
+        _write_report(select(options.results, options.filter, options.baseline), options.output)
+    except ResultError as error:
+        return _fail(str(error), 2)
+    except OSError as error:
+        return _fail(f"cannot write to {options.output}: {error.strerror}", 2)
+    except BrokenExecutor:
+        return _fail("a process that was drawing plots was killed", 1)
     return 0

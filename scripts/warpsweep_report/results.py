@@ -2,24 +2,56 @@
 
 import json
 import math
+import shlex
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
+
+from .fields import Entry, Value, number, printable, section, text, time, values
 
 SCHEMA_VERSION = 1
 STATUSES = ("ok", "wrong", "failed", "timeout", "skipped")
+RESOURCES = ("registers", "local_bytes", "shared_bytes", "occupancy")
+COUNTERS = (
+    "dram_read_bytes",
+    "dram_write_bytes",
+    "l1_hit_rate",
+    "l2_hit_rate",
+    "sectors_per_request",
+    "bank_conflicts",
+    "active_threads_per_warp",
+    "atomics",
+    "achieved_occupancy",
+)
+_CEILINGS = ("read_gb_per_s", "copy_gb_per_s", "f32_gflop_per_s", "f64_gflop_per_s")
+_DEFAULT_SETTINGS = {"seed": 1, "cache": "cold"}
 
-Value = bool | int | str
 Key = TypeVar("Key", bound=Hashable)
 
 
 class ResultError(Exception):
-    """A file that cannot be plotted. The message names it."""
+    """Input that cannot be reported on. The message names it."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
+class Run:
+    """The conditions that one file's points share."""
+
+    name: str
+    device: str
+    cache: str
+    date: str
+    commit: str
+    complete: bool
+    l2_bytes: float | None
+    ceilings: Mapping[str, float]
+
+
+@dataclass(frozen=True, eq=False)
 class Point:
+    run: Run
     algorithm: str
     variant: str
     technique: str
@@ -27,33 +59,51 @@ class Point:
     """The problem's keys, and then its input files."""
     params: Mapping[str, Value]
     status: str
+    reason: str
+    note: str
+    command: str
     time_us: float | None
     ceiling_us: float | None
     ceiling_set_by: str
-    note: str
+    gb_per_s: float | None
+    gflop_per_s: float | None
+    cpu_reference_us: float | None
+    upload_us: float | None
+    download_us: float | None
+    details: Mapping[str, float | str | None]
+    """What only the table shows: the spread, the kernel's resources and the counters."""
 
-    @property
+    @cached_property
     def problem_label(self) -> str:
         return f"{self.algorithm} {spell(self.problem)}"
 
-
-@dataclass(frozen=True)
-class Run:
-    name: str
-    device: str
-    cache: str
-    points: list[Point]
+    @property
+    def label(self) -> str:
+        """As `run --dry-run` prints it."""
+        return f"{self.algorithm}/{self.variant} {spell(self.problem)} {spell(self.params)}".rstrip()
 
     @property
-    def has_times(self) -> bool:
-        return any(point.time_us is not None for point in self.points)
+    def problem_bytes(self) -> float:
+        """0 without a time."""
+        return (self.gb_per_s or 0) * (self.time_us or 0) * 1e3
 
 
-def spell(values: Mapping[str, Value]) -> str:
+@dataclass(frozen=True)
+class Result:
+    run: Run
+    points: list[Point]
+
+
+def _words(settings: Mapping[str, object]) -> list[str]:
+    return [
+        f"{name}={str(value).lower() if isinstance(value, bool) else value}"
+        for name, value in settings.items()
+    ]
+
+
+def spell(settings: Mapping[str, Value]) -> str:
     """As the command line takes them."""
-    return " ".join(
-        f"{name}={str(value).lower() if isinstance(value, bool) else value}" for name, value in values.items()
-    )
+    return " ".join(_words(settings))
 
 
 def group(points: Iterable[Point], key: Callable[[Point], Key]) -> dict[Key, list[Point]]:
@@ -70,35 +120,76 @@ def representative(points: Iterable[Point]) -> Point:
     return min(points, key=lambda point: (point.time_us or math.inf, order.index(point.status)))
 
 
-def _time(number: object) -> float:
-    if not isinstance(number, int | float) or not 0 < number < math.inf:
-        raise ValueError(f"{number!r} is not a time")
-    return float(number)
+def best_of_each(points: Iterable[Point], key: Callable[[Point], Key]) -> list[Point]:
+    return [representative(members) for members in group(points, key).values()]
 
 
-def _values(entries: Mapping[str, object]) -> dict[str, Value]:
-    return {name: value if isinstance(value, int) else str(value) for name, value in entries.items()}
+def _command(entry: Entry, settings: Entry) -> str:
+    keys = {**entry["problem"], **entry["params"], **entry.get("inputs", {}), **settings}
+    words = ["warpsweep", "run", entry["algorithm"], f"variants={entry['variant']}", *_words(keys)]
+    return printable(shlex.join(words))
 
 
-def _point(entry: Mapping[str, Any]) -> Point:
+def _point(entry: Entry, run: Run, settings: Entry) -> Point:
+    if not isinstance(entry, dict):
+        raise ValueError("a point is not an object")
     if entry["status"] not in STATUSES:
-        raise ValueError(f"unknown status {entry['status']!r}")
-    ceiling = entry.get("ceiling")
+        raise ValueError(f"unknown status {entry['status']!a:.40}")
+    timed = entry["status"] == "ok" and "time_us" in entry
+    timing, ceiling = section(entry, "time_us"), section(entry, "ceiling")
+    transfer, counters = section(entry, "transfer_us"), section(entry, "counters")
     return Point(
-        algorithm=str(entry["algorithm"]),
-        variant=str(entry["variant"]),
-        technique=str(entry["technique"]),
-        problem=_values({**entry["problem"], **entry.get("inputs", {})}),
-        params=_values(entry["params"]),
+        run=run,
+        algorithm=text(entry, "algorithm"),
+        variant=text(entry, "variant"),
+        technique=text(entry, "technique"),
+        problem=values(entry, "problem") | values(entry, "inputs"),
+        params=values(entry, "params"),
         status=entry["status"],
-        time_us=_time(entry["time_us"]["median"]) if "time_us" in entry else None,
-        ceiling_us=_time(ceiling["time_us"]) if ceiling else None,
-        ceiling_set_by=str(ceiling["set_by"]) if ceiling else "",
-        note=str(entry.get("note", "")),
+        reason="\n".join(map(printable, str(entry.get("reason", "")).splitlines())),
+        note=text(entry, "note", ""),
+        command=_command(entry, settings),
+        time_us=time(timing, "median") if timed else None,
+        ceiling_us=time(ceiling, "time_us") if ceiling else None,
+        ceiling_set_by=text(ceiling, "set_by", ""),
+        gb_per_s=number(entry, "gb_per_s") if timed else None,
+        gflop_per_s=number(entry, "gflop_per_s") if timed else None,
+        cpu_reference_us=number(entry, "cpu_reference_us"),
+        upload_us=number(transfer, "upload"),
+        download_us=number(transfer, "download"),
+        details={
+            "spread": number(timing, "spread"),
+            **{key: number(entry, key) for key in RESOURCES},
+            "occupancy_limit": text(entry, "occupancy_limit", ""),
+            **{key: number(counters, key) for key in COUNTERS},
+            "top_stall": text(counters, "top_stall", ""),
+        },
     )
 
 
-def load(path: Path) -> Run:
+def _result(document: Entry, name: str) -> Result:
+    context, entries = section(document, "context"), document["points"]
+    if not isinstance(entries, list):
+        raise ValueError("points is not a list")
+    ceilings = section(context, "ceilings")
+    run = Run(
+        name=printable(name),
+        device=text(context, "device"),
+        cache=text(context, "cache", "cold"),
+        date=text(context, "date", ""),
+        commit=text(context, "commit", ""),
+        complete=bool(context.get("complete", True)),
+        l2_bytes=number(section(context, "properties"), "l2_bytes"),
+        ceilings={key: rate for key in _CEILINGS if (rate := number(ceilings, key))},
+    )
+    settings = {
+        key: context[key] for key, usual in _DEFAULT_SETTINGS.items() if context.get(key, usual) != usual
+    }
+    return Result(run, [_point(entry, run, settings) for entry in entries])
+
+
+def load(path: Path, name: str = "") -> Result:
+    """The run is named after the file, unless `name` is given."""
     try:
         document = json.loads(path.read_bytes())
     except OSError as error:
@@ -110,14 +201,12 @@ def load(path: Path) -> Run:
         raise ResultError(f"{path} is not a result of warpsweep, since it has no schema_version")
     if document["schema_version"] != SCHEMA_VERSION:
         raise ResultError(
-            f"{path} has schema_version {document['schema_version']!r}, "
+            f"{path} has schema_version {document['schema_version']!a:.40}, "
             f"and this warpsweep reads {SCHEMA_VERSION}"
         )
     try:
-        context = document["context"]
-        points = [_point(entry) for entry in document["points"]]
-        return Run(path.stem, str(context["device"]), str(context.get("cache", "cold")), points)
+        return _result(document, name or path.stem)
     except KeyError as error:
         raise ResultError(f"{path} is damaged: the key {error} is missing") from error
-    except (TypeError, ValueError, AttributeError) as error:
+    except (ValueError, RecursionError) as error:
         raise ResultError(f"{path} is damaged: {error}") from error

@@ -5,35 +5,40 @@ from collections import Counter
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from . import style
-from .results import STATUSES, Point, Run, group
+from . import layout, style
+from .results import STATUSES, Point, group
 
 
-def draw_status(run: Run, points: list[Point]) -> Figure:
-    """`points` are one algorithm's."""
+def draw_status(points: list[Point]) -> Figure:
+    """`points` are one algorithm's in one run."""
     variants = group(points, lambda point: point.variant)
-    counts = [Counter(point.status for point in variant) for variant in variants.values()]
-    subtitle = run.device
-    if run.device == "cpu":
-        subtitle = "The cpu backend reports no times. For those, plot the reference run in results/h100/."
-    figure = style.titled_figure(
-        9, 1.1 + 0.32 * len(variants), f"{points[0].algorithm}: how the points ended", subtitle
+    counts = {name: Counter(point.status for point in variant) for name, variant in variants.items()}
+    worst = sorted(
+        counts, key=lambda name: counts[name]["ok"] + counts[name]["skipped"] - counts[name].total()
     )
-    axes = figure.subplots()
-    rows = range(len(variants))
-    starts = [0] * len(variants)
+    kept = set(worst[: layout.MOST_VARIANTS])
+    counts = {name: count for name, count in counts.items() if name in kept}
+
+    subtitle = points[0].run.device
+    if subtitle == "cpu":
+        subtitle = "The cpu backend reports no times. For those, plot the reference run in results/h100/."
+    figure, axes = layout.bar_chart(
+        [style.shorten(name) for name in counts],
+        0.34,
+        f"{points[0].algorithm}: how the points ended",
+        subtitle + layout.left_out(len(counts), len(variants)),
+    )
+    ends = [0] * len(counts)
     for status in STATUSES:
-        widths = [count[status] for count in counts]
+        widths = [count[status] for count in counts.values()]
         if any(widths):
-            axes.barh(rows, widths, left=starts, height=0.7, color=style.STATUS_COLOURS[status], label=status)
-        starts = [start + width for start, width in zip(starts, widths, strict=True)]
-    for row, count, end in zip(rows, counts, starts, strict=True):
-        text = ", ".join(f"{count[status]} {status}" for status in STATUSES if count[status])
-        axes.annotate(text, (end, row), xytext=(5, 0), textcoords="offset points", va="center", fontsize=9)
-    axes.set_yticks(rows, list(variants))
-    axes.set_ylim(len(variants) - 0.4, -0.6)
-    axes.set_xlim(0, max(starts) * 1.35)
-    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+            axes.barh(range(len(counts)), widths, 0.7, ends, color=style.STATUS_COLOURS[status], label=status)
+        ends = [end + width for end, width in zip(ends, widths, strict=True)]
+    for row, (count, end) in enumerate(zip(counts.values(), ends, strict=True)):
+        caption = ", ".join(f"{count[status]:,} {status}" for status in STATUSES if count[status])
+        layout.caption_bar(axes, row, end, caption)
+    axes.set_xlim(0, max(ends) * (1.1 + 0.25 * max(map(len, counts.values()))))
+    axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
     axes.set_xlabel("points")
-    figure.legend(loc="outside lower center", ncols=len(STATUSES), frameon=False)
+    axes.legend(loc="upper left", ncols=len(STATUSES), borderaxespad=0, borderpad=0.2, fontsize=9)
     return figure

@@ -1,9 +1,8 @@
-"""The look that all plots share."""
+"""The colours and the wording that all plots share."""
 
-import textwrap
+import warnings
 
 import matplotlib as mpl
-from matplotlib.figure import Figure
 
 from .results import Point, Run, spell
 
@@ -17,14 +16,17 @@ _TECHNIQUE_COLOURS = {
     "tuned": "#0072b2",
     "vendor": "#222222",
 }
+# None of these is a technique's.
 STATUS_COLOURS = {
-    "ok": "#56b4e9",
-    "wrong": "#d55e00",
-    "failed": "#cc79a7",
-    "timeout": "#e69f00",
+    "ok": "#99ddcc",
+    "wrong": "#ee6655",
+    "failed": "#bb99dd",
+    "timeout": "#eedd66",
     "skipped": "#dddddd",
 }
 MUTED = "#555555"
+FAINT = "#e6e6e6"
+MARKERS = "osD^vPX*<>hp"
 
 
 def apply() -> None:
@@ -34,15 +36,26 @@ def apply() -> None:
         {
             "text.parse_math": False,
             "font.size": 10,
+            "font.sans-serif": ["DejaVu Sans", "Verdana"],
             "axes.spines.top": False,
             "axes.spines.right": False,
+            "axes.axisbelow": True,
+            "grid.color": FAINT,
+            "legend.frameon": False,
             "savefig.dpi": 130,
+            "svg.fonttype": "none",
+            "svg.hashsalt": "warpsweep",
         }
     )
+    warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
 
 
 def colour_of(technique: str) -> str:
     return _TECHNIQUE_COLOURS.get(technique, "#d55e00")
+
+
+def shorten(text: str, length: int = 28) -> str:
+    return text if len(text) <= length else text[: length - 1] + "…"
 
 
 def format_time(microseconds: float) -> str:
@@ -51,17 +64,24 @@ def format_time(microseconds: float) -> str:
     return f"{microseconds:,.{2 if microseconds < 10 else 1 if microseconds < 1000 else 0}f} µs"
 
 
-def titled_figure(width: float, body_height: float, title: str, subtitle: str) -> Figure:
-    """A figure, in inches, whose axes lay themselves out below a title and a wrapped subtitle."""
-    lines = textwrap.wrap(subtitle, int(width * 13), max_lines=6)
-    head = 0.45 + 0.18 * len(lines)
-    height = body_height + head
-    figure = Figure(figsize=(width, height))
-    figure.set_layout_engine("constrained", rect=(0.005, 0, 0.99, body_height / height))
-    figure.text(0.12 / width, 1 - 0.1 / height, title, va="top", fontsize=13, fontweight="bold")
-    figure.text(0.12 / width, 1 - 0.38 / height, "\n".join(lines), va="top", fontsize=9, color=MUTED)
-    return figure
+def format_ratio(ratio: float) -> str:
+    return f"{ratio:.2g}×" if ratio < 0.1 else f"{ratio:,.{2 if ratio < 10 else 1}f}×"
 
 
-def conditions(run: Run, point: Point) -> str:
-    return f"{spell(point.problem)}  ·  {run.device}, {run.cache} cache"
+def format_bytes(count: float) -> str:
+    for unit, size in (("GiB", 2**30), ("MiB", 2**20), ("KiB", 2**10)):
+        if count >= size:
+            return f"{count / size:.4g} {unit}"
+    return f"{count:.4g} B"
+
+
+def format_number(value: float) -> str:
+    return f"{value:,.0f}" if 1 <= value < 1e9 else f"{value:.3g}"
+
+
+def machine(run: Run) -> str:
+    return f"{run.device}, {run.cache} cache"
+
+
+def conditions(point: Point) -> str:
+    return f"{spell(point.problem)}  ·  {machine(point.run)}"

@@ -1,83 +1,86 @@
 import json
+import shlex
 from pathlib import Path
+from xml.etree import ElementTree
 
 import pytest
-from matplotlib.text import Text
 from PIL import Image
 
 from programs import ROOT, SMALL_SCAN, run_points, warpsweep
-from warpsweep_report import style
-from warpsweep_report.heat_map import draw_heat_map, swept_variants
-from warpsweep_report.ladder import draw_ladder
-from warpsweep_report.results import load
+from reports import HOSTILE, csv_rows, point, report, write_result
+from warpsweep_report.plots import KINDS
+from warpsweep_report.results import ResultError, load
 
-HOSTILE = r"../$\frac{<b>'x"
-
-
-def point(variant, time_us, status="ok", **params):
-    entry = {"algorithm": "conv2d", "variant": variant, "technique": variant, "problem": {"width": 9}}
-    entry |= {"inputs": {"image": HOSTILE}, "params": params, "status": status}
-    if time_us:
-        entry |= {"time_us": {"median": time_us}, "ceiling": {"time_us": 50, "set_by": "memory"}}
-    return entry
-
-
-@pytest.fixture
-def timed():
-    points = [
-        point("naive", 1000),
-        point("shared", 200, block_x=16, block_y=1),
-        point("shared", 100, block_x=32, block_y=1),
-        point("shared", None, "wrong", block_x=16, block_y=2),
-        point("vendor", None, "skipped"),
-        point("naive", 7) | {"inputs": {"image": "other"}},
-    ]
-    path = Path("timed.json")
-    path.write_text(json.dumps({"schema_version": 1, "context": {"device": "A GPU"}, "points": points}))
-    return path
-
-
-def texts_of(figure):
-    return [text.get_text() for text in figure.findobj(Text)]
-
-
-def test_the_ladder_shows_each_variants_best(timed):
-    style.apply()
-    run = load(timed)
-    figure = draw_ladder(run, run.points[:5])
-    assert [bar.get_width() for bar in figure.axes[0].patches] == [5, 50, 0]
-    assert {"100.0 µs   10.0× naive", "shared\nblock_x=32 block_y=1", "skipped"} <= set(texts_of(figure))
-    assert any(HOSTILE in text for text in texts_of(figure))
-
-
-def test_the_heat_map_places_times_and_marks_failures(timed):
-    run = load(timed)
-    figure = draw_heat_map(run, swept_variants(run.points[:5]))
-    assert figure.axes[0].images[0].get_array().tolist() == [[2, 1], [None, None]]
-    assert {text.get_position(): text.get_text() for text in figure.axes[0].texts}[0, 1] == "wrong"
-
-
-def test_a_name_stays_text_in_labels_and_file_names(timed):
-    warpsweep("report", timed, "-o", "plots")
-    assert sorted(path.name for path in Path("plots").glob("*.png")) == [
-        "heat-map-conv2d-image-frac-b-x.png",
-        "ladder-conv2d-image-frac-b-x.png",
-        "ladder-conv2d-image-other.png",
-        "status-conv2d.png",
-    ]
+LADDER = [point("naive", 200), point("shared", 40, block=64), point("shared", 20, block=128)]
 
 
 def test_a_cpu_run_gets_its_pass_fail_picture_and_a_pointer():
     run_points(*SMALL_SCAN, "--backend=cpu")
     done = warpsweep("report", "out.json", "-o", "plots")
-    assert done.stdout == "plots/status-scan.png\n"
+    assert done.stdout.split() == ["plots/status-scan.png", "plots/points.csv", "plots/index.html"]
     assert Image.open("plots/status-scan.png").width > 500
     assert "results/h100" in done.stderr
 
 
-def test_the_reference_run_plots():
-    done = warpsweep("report", ROOT / "results" / "h100" / "all.json", "-o", "plots")
-    assert done.stdout.count("/ladder-") == done.stdout.count("/heat-map-") >= 32
+def test_the_command_passes_on_filter_and_baseline():
+    options = ("--filter=-?/NAIVE n=[[:digit:]]+$", "--baseline", "shared")
+    warpsweep("report", write_result(LADDER), "-o", "plots", *options)
+    assert [(row["variant"], row["speed_up"]) for row in csv_rows()] == [("naive", "0.1")]
+
+
+def test_a_rows_command_reruns_its_point():
+    original = run_points(*SMALL_SCAN, "seed=7", "--backend=cpu")[-1]
+    report("out.json")
+    _, _, *words = shlex.split(csv_rows()[-1]["command"])
+    (again,) = run_points(*words, "--backend=cpu", output="again.json")
+    assert again["fingerprint"] == original["fingerprint"]
+
+
+def test_the_reference_runs_plot():
+    done = report(*(ROOT / "results" / "h100").glob("*.json"), "--filter=^matvec/")
+    for kind in ("ladder", "heat-map", "throughput", "roofline", "side-by-side"):
+        assert f"plots/{kind}-matvec" in done.stdout
+
+
+def test_a_hidden_baseline_still_gives_the_speed_up():
+    report(write_result(LADDER), "--filter=SHARED.*block=[[:digit:]]{3}")
+    assert [(row["params"], row["speed_up"]) for row in csv_rows()] == [("block=128", "10.0")]
+
+
+def test_the_csv_holds_what_was_measured_and_nothing_else():
+    extras = {"registers": 32, "occupancy_limit": "registers", "counters": {"l2_hit_rate": 0.5}}
+    failed = point("tuned", None, "failed") | {"reason": "one\ntwo"}
+    report(write_result([point("naive", 20) | extras, failed], seed=1, cache="hot"))
+    good, bad = csv_rows()
+    expected = {"registers": "32", "occupancy_limit": "registers", "l2_hit_rate": "0.5", "l1_hit_rate": ""}
+    assert expected.items() <= good.items()
+    assert good["command"] == "warpsweep run scan variants=naive n=1000 cache=hot"
+    assert (bad["time_us"], bad["reason"]) == ("", "one\ntwo")
+
+
+@pytest.mark.parametrize("name", [HOSTILE, "_\x00\x1b\ud800漢" + "W" * 5000], ids=["markup", "unprintable"])
+def test_a_name_stays_text_in_every_file(name):
+    shared = {"algorithm": name, "technique": name, "inputs": {"in": name}, "reason": name, "note": name}
+    shared["transfer_us"] = {"upload": 1, "download": 1}
+    entries = [point(name, 20, n=n, **{name: value}) | shared for n in (10, 99) for value in (1, name)]
+    entries.append(point(name, None, "wrong", n=10) | shared)
+    done = report(write_result(entries, device=name), write_result(entries[:1], "=<i>.json"))
+    assert done.stderr == ""
+    assert sorted(path.name for path in Path().iterdir()) == ["=<i>.json", "plots", "run.json"]
+
+    for kind in KINDS:
+        drawing = min(Path("plots").glob(f"{kind}*.svg"))
+        assert drawing.with_suffix(".png").exists()
+        text = "".join(ElementTree.parse(drawing).getroot().itertext())
+        assert (name[:20] if name == HOSTILE else r"_\x00\x1b\ud800漢") in text
+    assert all(path.stem.replace("-", "").replace("_", "").isalnum() for path in Path("plots").iterdir())
+    page = Path("plots/index.html").read_text(encoding="utf-8")
+    assert page.count("<script") == page.count("</script") == 2
+    assert not any(markup in page for markup in ("<b>", "<i>", "<!--"))
+    assert not any(cell.startswith("=") for row in csv_rows() for cell in row.values())
+    if name == HOSTILE:
+        assert csv_rows()[0]["variant"] == f"'{name}"
+        assert f"in={name}" in shlex.split(csv_rows()[0]["command"])
 
 
 @pytest.mark.parametrize(
@@ -87,18 +90,46 @@ def test_the_reference_run_plots():
         ('{"benchmarks": []}', "not a result of warpsweep"),
         ('{"schema_version": 2}', "schema_version 2"),
         ('{"schema_version": 1, "context": {"device": "x"}, "points": [{}]}', "'status' is missing"),
+        ('{"schema_version": 1, "context": {"device": "x"}, "points": []}', "no point"),
     ],
 )
 def test_a_bad_result_file_is_named(text, cause):
     Path("bad.json").write_text(text)
-    error = warpsweep("report", "bad.json", "-o", "plots", status=2).stderr
+    error = report("bad.json", status=2).stderr
     assert "bad.json" in error
     assert cause in error
     assert not Path("plots").exists()
 
 
-def test_an_unwritable_folder_is_named(timed):
-    assert (
-        "cannot write to /dev/null/plots"
-        in warpsweep("report", timed, "-o", "/dev/null/plots", status=2).stderr
-    )
+@pytest.mark.parametrize(
+    "damage",
+    [
+        {"time_us": {"median": float("nan")}},
+        {"time_us": {"median": 0}},
+        {"time_us": 3},
+        {"gb_per_s": 10**400},
+        {"gb_per_s": -1},
+        {"registers": "many"},
+        {"params": []},
+        {"variant": None},
+        {"counters": {"atomics": True}},
+    ],
+    ids=lambda damage: json.dumps(damage)[:30],
+)
+def test_a_damaged_point_is_refused(damage):
+    with pytest.raises(ResultError, match=r"run\.json is damaged"):
+        load(write_result([point("naive", 1) | damage]))
+
+
+@pytest.mark.parametrize(
+    ("option", "cause"),
+    [
+        ("--filter=(", "not a regular expression"),
+        ("--filter=absent", "matches no point"),
+        ("--baseline=absent", "none of the variants: naive, shared"),
+        ("--output=/dev/null/plots", "cannot write to /dev/null/plots"),
+    ],
+)
+def test_a_bad_option_is_explained(option, cause):
+    assert cause in report(write_result(LADDER), option, status=2).stderr
+    assert not Path("plots").exists()

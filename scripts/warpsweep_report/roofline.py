@@ -1,0 +1,107 @@
+"""The roofline: arithmetic rate against intensity, under the ceilings that the run measured."""
+
+import math
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from . import layout, style
+from .results import Point, Run, best_of_each, group
+
+_MOST_SERIES = 16
+
+
+def _bandwidth(run: Run) -> float:
+    return max(run.ceilings.get("read_gb_per_s", 0), run.ceilings.get("copy_gb_per_s", 0))
+
+
+def on_roofline(points: list[Point]) -> list[Point]:
+    """Each variant's best, on the problems of one run that count flops."""
+    run = points[0].run
+    if not _bandwidth(run) or "f32_gflop_per_s" not in run.ceilings:
+        return []
+    rated = (point for point in points if point.gflop_per_s and point.gb_per_s)
+    return best_of_each(rated, lambda point: (point.problem_label, point.variant))
+
+
+def _rate(point: Point) -> float:
+    return point.gflop_per_s or 1.0
+
+
+def _intensity(point: Point) -> float:
+    return _rate(point) / (point.gb_per_s or 1.0)
+
+
+def _chart(points: list[Point], title: str, subtitle: str) -> tuple[Figure, Axes]:
+    run = points[0].run
+    bandwidth, peak = _bandwidth(run), run.ceilings["f32_gflop_per_s"]
+    ridge = peak / bandwidth
+    left, right = min(ridge / 16, *map(_intensity, points)) / 2, max(ridge * 16, *map(_intensity, points)) * 2
+    bottom, top = min(bandwidth * left, *map(_rate, points)) / 2, max(peak, *map(_rate, points)) * 2.5
+    figure, axes = layout.line_chart(title, f"{style.machine(run)}  ·  {subtitle}")
+    axes.set(xscale="log", yscale="log", xlim=(left, right), ylim=(bottom, top))
+    axes.set(xlabel="flops for each byte read or written", ylabel="GFLOP/s")
+    layout.log_ticks(axes.xaxis, left, right, 10, style.format_number)
+    layout.log_ticks(axes.yaxis, bottom, top, 10, style.format_number)
+
+    roof = [left, ridge, right], [bandwidth * left, peak, peak]
+    axes.fill_between(*roof, bottom, color="#f5f7fa", zorder=0)
+    axes.fill_between(*roof, roof[1], edgecolor=style.MUTED, linewidth=1.5)
+    axes.text(right, peak * 1.12, f"f32: {peak:,.0f} GFLOP/s", ha="right", color=style.MUTED, fontsize=9)
+    double = run.ceilings.get("f64_gflop_per_s")
+    if double and any(point.problem.get("dtype") == "f64" for point in points):
+        axes.hlines(double, double / bandwidth, right, color=style.MUTED, linestyle="--", linewidth=1)
+        words = f"f64: {double:,.0f} GFLOP/s"
+        axes.text(right, double / 1.1, words, ha="right", va="top", color=style.MUTED, fontsize=9)
+    (x0, y0), (x1, y1) = axes.transData.transform([(left, bandwidth * left), (ridge, peak)])
+    axes.text(
+        ridge / 1.3,
+        peak,
+        f"memory: {bandwidth:,.0f} GB/s",
+        rotation=math.degrees(math.atan2(y1 - y0, x1 - x0)),
+        rotation_mode="anchor",
+        ha="right",
+        color=style.MUTED,
+        fontsize=9,
+    )
+    return figure, axes
+
+
+def _scatter(axes: Axes, points: list[Point], marker: str, label: str) -> None:
+    axes.plot(
+        [_intensity(point) for point in points],
+        [_rate(point) for point in points],
+        linestyle="none",
+        marker=marker,
+        markersize=8 if len(points) < 100 else 4,
+        markeredgecolor="white",
+        markeredgewidth=0.5 if len(points) < 100 else 0,
+        color=style.colour_of(points[0].technique),
+        label=label,
+        rasterized=len(points) > 500,
+    )
+
+
+def draw_roofline(points: list[Point]) -> Figure:
+    """`points` are what `on_roofline` keeps of one algorithm."""
+    rungs, omitted = layout.rungs(points, _MOST_SERIES)
+    subtitle = "a mark for each problem, at the variant's best params" + omitted
+    figure, axes = _chart(points, f"{points[0].algorithm}: roofline", subtitle)
+    variants = group(points, lambda point: point.variant)
+    for place, rung in enumerate(rungs):
+        _scatter(axes, variants[rung.variant], style.MARKERS[place % len(style.MARKERS)], rung.variant)
+    layout.side_legend(axes)
+    return figure
+
+
+def draw_overall_roofline(points: list[Point]) -> Figure:
+    """`points` are what `on_roofline` keeps of one run."""
+    algorithms = group(points, lambda point: point.algorithm).values()
+    peaks = sorted((max(algorithm, key=_rate) for algorithm in algorithms), key=_rate, reverse=True)
+    shown = peaks[:_MOST_SERIES]
+    subtitle = "each algorithm's highest rate" + (f", for the top {len(shown)}" if shown != peaks else "")
+    figure, axes = _chart(shown, "Roofline", subtitle)
+    for place, peak in enumerate(shown):
+        _scatter(axes, [peak], style.MARKERS[place % len(style.MARKERS)], f"{peak.algorithm}/{peak.variant}")
+    layout.side_legend(axes)
+    return figure
