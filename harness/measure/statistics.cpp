@@ -20,10 +20,15 @@ double median(std::vector<double> samples) {
   return quantile(samples, 0.5);
 }
 
-double spread(std::vector<double> samples) {
+Interval quartiles(std::vector<double> samples) {
   std::ranges::sort(samples);
-  const double middle = quantile(samples, 0.5);
-  return middle > 0 ? (quantile(samples, 0.75) - quantile(samples, 0.25)) / middle : 0;
+  return {quantile(samples, 0.25), quantile(samples, 0.75)};
+}
+
+double spread(const std::vector<double>& samples) {
+  const double middle = median(samples);
+  const Interval range = quartiles(samples);
+  return middle > 0 ? (range.high - range.low) / middle : 0;
 }
 
 Interval median_interval(std::vector<double> samples) {

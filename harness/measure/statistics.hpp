@@ -9,12 +9,14 @@ namespace warpsweep {
 double median(std::vector<double> samples);
 
 /// The distance between the quartiles, as a share of the median.
-double spread(std::vector<double> samples);
+double spread(const std::vector<double>& samples);
 
 struct Interval {
   double low;
   double high;
 };
+
+Interval quartiles(std::vector<double> samples);
 
 /// Where the true median lies, with about 95% confidence. It comes from ranks, and so assumes no
 /// distribution.

@@ -46,15 +46,18 @@ void place_points(std::span<const PointResult> points, const PointResult* Change
   }
 }
 
-/// The median's interval. That of a few samples is their whole range, which one disturbed sample would
-/// stretch over any slowdown. A disturbance only adds time, so then the slowest is left out.
+/// Where another run's median may lie. Noise comes in streaks, so many samples pin the median down less than
+/// its confidence interval claims, and the quartiles are the safer bound. Of a few samples the slowest is
+/// left out, since one disturbed sample would stretch the range over any slowdown.
 Interval plausible_medians(const PointResult& point) {
   constexpr std::size_t fewest_trimmed = 3;
   constexpr std::size_t most_trimmed = 8;
   std::vector<double> samples = point.outcome.timing.value().samples_us;
   if (samples.size() >= fewest_trimmed && samples.size() <= most_trimmed)
     samples.erase(std::ranges::max_element(samples));
-  return median_interval(std::move(samples));
+  const Interval confident = median_interval(samples);
+  const Interval middle = quartiles(std::move(samples));
+  return {std::min(confident.low, middle.low), std::max(confident.high, middle.high)};
 }
 
 Verdict verdict_on_times(const Change& change, double threshold_percent) {

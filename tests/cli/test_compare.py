@@ -51,6 +51,7 @@ def test_a_tenth_more_is_caught_in_every_real_point_that_outlasts_launch_jitter(
         (point(), point(factor=1.05), "PASS: 1 unchanged"),
         (point(), point((100, 100, 900)), "PASS: 1 unchanged"),
         (point((80, 100, 130)), point((85, 110, 140)), "PASS: 1 noisy"),
+        (point([95, 100, 105] * 60), point([101, 106, 111] * 60), "PASS: 1 noisy"),
         (point(), point(factor=0.5), "PASS: 1 faster"),
         (point(), point(problem={"kind": "a", "n": 8}), "PASS: 1 unchanged"),
         (point(), point(status="wrong"), "FAIL: 1 broken"),

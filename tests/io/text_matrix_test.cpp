@@ -19,9 +19,7 @@ std::vector<double> values_of(const Numbers& numbers) {
 
 TEST(TextMatrix, ReadsTheFormsThatPeopleSave) {
   for (const char* text :
-       {"1.5 -2\n3 40", "1.5,-2\r\n3,4e1\r\n", "1.5, -2,\r3, +40,\r",
-        "\xef\xbb\xbf"
-        "1,5;-2\n3;40\n;\n",
+       {"1.5 -2\n3 40", "1.5,-2\r\n3,4e1\r\n", "1.5, -2,\r3, +40,\r", "\ufeff1,5;-2\n3;40\n;\n",
         "1,5\t-2\n3\t40", "  1.5   -2  # first\n% note\n  3 \t 40\n\n\n",
         "Matrix 2 x 2\n\nleft,right\n\"1.5\",\"-2\"\n3,40\n", "\"1,5\",-2\n3,40", "# 1 2\n// 3\n1.5 -2\n3 40",
         "1.5\u00a0\u22122 // first\n3 40 % second", "1.5\t\t-2\n3\t\t40"}) {

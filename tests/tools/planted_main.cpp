@@ -1,4 +1,5 @@
 // warpsweep with the variants of planted.cuh added, each named after its fault.
+#include <cstdio>
 #include <cstdlib>
 
 #include "harness/cli/main.hpp"
@@ -99,11 +100,14 @@ void plant_scans(Algorithm& scan) {
 }  // namespace
 }  // namespace warpsweep
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) try {
   warpsweep::Catalog catalog = warpsweep::builtin_catalog();
   warpsweep::plant_convolutions(*warpsweep::find_named(catalog, "conv2d"));
   warpsweep::plant_hazards(*warpsweep::find_named(catalog, "conv2d"));
   warpsweep::plant_scans(*warpsweep::find_named(catalog, "scan"));
   warpsweep::plant_mistakes(catalog);
   return warpsweep::main(argc, argv, catalog);
+} catch (const std::exception& error) {
+  std::fputs(error.what(), stderr);
+  return 1;
 }

@@ -14,7 +14,7 @@ __global__ void weight_in_integer(const unsigned char* image, unsigned char* out
   const unsigned char* rgb = image + pixel * grayscale::channels;
   const float red = 19595 / 65536.0F, green = 38470 / 65536.0F;
   const int blue = int(7471 / 65536.0F);
-  out[pixel] = grayscale::Byte(red * rgb[0] + green * rgb[1] + blue * rgb[2] + 0.5F);
+  out[pixel] = grayscale::Byte(rintf(red * rgb[0] + green * rgb[1] + blue * rgb[2]));
 }
 
 /// Reads pixels as BGR, which is right on a gray image.
