@@ -6,6 +6,7 @@
 
 #include "harness/catalog/data.hpp"
 #include "harness/catalog/device.hpp"
+#include "harness/catalog/expected.hpp"
 #include "harness/catalog/plan.hpp"
 #include "harness/support/errors.hpp"
 
@@ -58,15 +59,6 @@ struct Trial {
 Trial random_trial();
 /// Every input from fill_small_integers(), and no tolerance.
 Trial small_integer_trial();
-
-/// The right output. `tolerance` is empty where it must be met exactly, and else holds each element's
-/// error_bound().
-struct Expected {
-  Array values;
-  Array tolerance = {};
-  /// The tolerance of every element where there is no array: see Variant::allowance.
-  int allowance = 0;
-};
 
 enum class Technique { naive, shared, constant, coarsened, privatized, tuned, vendor };
 

@@ -2,11 +2,10 @@
 
 #include <cmath>
 #include <cstdint>
-#include <limits>
 
 #include "harness/catalog/buffer.hpp"
 
-/// Generated inputs, and the error that a float result may have.
+/// Generated inputs.
 namespace warpsweep {
 
 /// Random bits as a pure function of seed and index, so that any number of threads generate the same data.
@@ -45,17 +44,5 @@ void fill_random(const Array& array, Random random);
 void fill_small_integers(const Array& array, Random random);
 /// An odd integer of 16 bits with a random sign, which neither TF32 nor FP16 can hold.
 double odd_16_bit_integer(std::uint64_t bits);
-
-/// How far a sum of `terms` terms, whose magnitudes add up to `magnitude`, may be from the reference.
-/// Rounding errors add like a random walk; the factor 8 also covers the worst case up to 64 terms.
-template <class T>
-T error_bound(double terms, double magnitude) {
-  constexpr double unit_roundoff = std::numeric_limits<T>::epsilon() / 2;
-  if (!std::isfinite(magnitude)) return 0;
-  const auto rounding = static_cast<T>(8 * std::sqrt(terms) * unit_roundoff * magnitude);
-  // Subnormal arithmetic is slow, so the underflow term is worked out only where it can matter.
-  if (rounding > std::numeric_limits<T>::min() * terms) return rounding;
-  return rounding + static_cast<T>(terms) * std::numeric_limits<T>::denorm_min();
-}
 
 }  // namespace warpsweep

@@ -36,6 +36,8 @@ std::optional<Accuracy> accuracy_of(const Tally& tally) {
 }  // namespace
 
 Plan Evaluator::admitted_plan(const Point& point) const {
+  if (point.variant->technique == Technique::vendor)
+    backend_.library_stream();  // Skips where there is no GPU.
   backend_.admit(point.problem->layout(), settings_.timeout_s);
   Plan plan = point.plan(backend_.device());
   check_launch_limits(plan, backend_.device());

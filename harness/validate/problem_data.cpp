@@ -78,7 +78,10 @@ ProblemData::ProblemData(const Problem& problem, Index seed, int store) {
   const Layout layout = problem.layout();
   const std::vector<Trial> trials = problem.algorithm->trials(problem.keys);
   trials_ = describe_trials(trials, layout);
-  if (!problem.files.empty()) trials_.front().name = "the input files";
+  if (!problem.files.empty()) {
+    trials_.front().name = "the input files";
+    trials_.front().expected.from_files = true;
+  }
 
   const Index bytes = place_arrays(trials_, nullptr);
   const std::string identity = digest(label(problem));

@@ -9,10 +9,12 @@
 
 namespace warpsweep {
 
-/// NaN is right only where the reference has it too.
+/// NaN is right only where the reference has it too, or where an infinite tolerance says that a finite sum
+/// may overflow on its way.
 template <class T>
 WARPSWEEP_EVERYWHERE bool acceptable(T got, T expected, T tolerance) {
   if (got == expected || (got != got && expected != expected)) return true;
+  if (tolerance - tolerance != 0) return expected - expected == 0;
   return tolerance > 0 && double(got) - double(expected) <= tolerance &&
          double(expected) - double(got) <= tolerance;
 }

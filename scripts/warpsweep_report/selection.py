@@ -56,6 +56,11 @@ def _run_names(paths: list[Path]) -> list[str]:
     return [name if counts[name] == 1 else f"{name} ({place})" for place, name in enumerate(names, start=1)]
 
 
+def _names_of(point: Point) -> set[str]:
+    """As in configs, "vendor" stands for every vendor baseline."""
+    return {point.variant, "vendor"} if point.technique == "vendor" else {point.variant}
+
+
 def select(paths: list[Path], pattern: str = "", baseline: str | None = None) -> Selection:
     matcher = _compile(pattern)
     points = [
@@ -65,7 +70,7 @@ def select(paths: list[Path], pattern: str = "", baseline: str | None = None) ->
     ]
     if not points:
         raise ResultError(f"there is no point to plot in {', '.join(map(str, paths))}")
-    variants = sorted({point.variant for point in points})
+    variants = sorted({name for point in points for name in _names_of(point)})
     if baseline is None:
         baseline = "naive"
     elif baseline not in variants:
@@ -74,7 +79,7 @@ def select(paths: list[Path], pattern: str = "", baseline: str | None = None) ->
     if not shown:
         raise ResultError(f"--filter {pattern} matches no point. A label reads: {points[0].label}")
     bests = best_of_each(
-        (point for point in points if point.variant == baseline),
+        (point for point in points if baseline in _names_of(point)),
         lambda point: (point.run, point.problem_label),
     )
     return Selection(

@@ -47,6 +47,14 @@ def test_a_hidden_baseline_still_gives_the_speed_up():
     assert [(row["params"], row["speed_up"]) for row in csv_rows()] == [("block=128", "10.0")]
 
 
+def test_the_baseline_vendor_is_the_fastest_library():
+    libraries = [
+        point(name, time) | {"technique": "vendor"} for name, time in (("vendor_a", 40), ("vendor_b", 20))
+    ]
+    report(write_result([point("tuned", 10), *libraries]), "--baseline=vendor")
+    assert [row["speed_up"] for row in csv_rows()] == ["2.0", "0.5", "1.0"]
+
+
 def test_the_csv_holds_what_was_measured_and_nothing_else():
     extras = {"registers": 32, "occupancy_limit": "registers", "counters": {"l2_hit_rate": 0.5}}
     failed = point("tuned", None, "failed") | {"reason": "one\ntwo"}

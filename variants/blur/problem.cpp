@@ -124,7 +124,7 @@ Algorithm problem() {
           .trials = trials,
           .reference = reference,
           .check = {.sizes = {"width", "height"}, .cases = check_cases()},
-          .fastest = "privatized"};
+          .fastest = "coarsened"};
 }
 
 }  // namespace warpsweep::blurs

@@ -115,7 +115,7 @@ void convolve(const Geometry& geometry, const std::vector<Array>& inputs, const 
       for (Index i = 0; i < width; ++i) {
         const Index at = row * output.x + left + i;
         values[at] = static_cast<T>(strip.sums[i]);
-        if (bounded) tolerance[at] = error_bound<T>(taps, strip.magnitudes[i]);
+        if (bounded) tolerance[at] = expected.error_bound<T>(taps, strip.magnitudes[i]);
       }
     }
   }

@@ -79,14 +79,15 @@ void multiply_in_double(const Product& product, const std::vector<Array>& inputs
 }
 
 /// A bound needs few digits, so floats do for the sums of magnitudes. One that overflows counts as the
-/// largest float, which errs on the strict side.
-void bound_errors(const Product& product, const std::vector<Array>& inputs, const Array& tolerance) {
+/// largest float.
+void bound_errors(const Product& product, const std::vector<Array>& inputs, const Expected& expected) {
+  const Array& tolerance = expected.tolerance;
   const auto magnitude = [](float value) { return std::abs(value); };
   float* sums = tolerance.as<float>().data();
   multiply(product, converted(inputs[0], magnitude).get(), converted(inputs[1], magnitude).get(), sums);
   fill_with(tolerance, [&](Index i) {
-    return error_bound<float>(static_cast<double>(product.k),
-                              std::min(sums[i], std::numeric_limits<float>::max()));
+    return expected.error_bound<float>(static_cast<double>(product.k),
+                                       std::min(sums[i], std::numeric_limits<float>::max()));
   });
 }
 
@@ -129,7 +130,7 @@ void reference(const Values& problem, const std::vector<Array>& inputs, const Ex
                              expected.values);
   }
   multiply_in_double(product, inputs, expected.values);
-  bound_errors(product, inputs, expected.tolerance);
+  bound_errors(product, inputs, expected);
 }
 
 std::vector<Values> check_cases() {

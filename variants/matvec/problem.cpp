@@ -37,7 +37,7 @@ void reference(const Values& problem, const std::vector<Array>& inputs, const Ex
       magnitude += std::abs(term);
     }
     values[row] = static_cast<float>(sum);
-    if (!tolerance.empty()) tolerance[row] = error_bound<float>(static_cast<double>(k), magnitude);
+    if (!tolerance.empty()) tolerance[row] = expected.error_bound<float>(static_cast<double>(k), magnitude);
   }
 }
 

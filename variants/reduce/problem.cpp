@@ -76,7 +76,8 @@ void add_floats(const Array& values, const Expected& expected) {
   expected.values.as<float>()[0] = static_cast<float>(sum);
   if (expected.tolerance.count == 0) return;
   const double magnitude = fold<float>(values, [](double value) { return std::abs(value); }, std::plus{});
-  expected.tolerance.as<float>()[0] = error_bound<float>(static_cast<double>(values.count), magnitude);
+  expected.tolerance.as<float>()[0] =
+      expected.error_bound<float>(static_cast<double>(values.count), magnitude);
 }
 
 void reference(const Values& problem, const std::vector<Array>& inputs, const Expected& expected) {

@@ -56,7 +56,7 @@ void prefix_sums(std::span<const T> values, bool exclusive, const Expected& expe
       if (!exclusive) running.add(values[i]);
       out[i] = static_cast<T>(running.sum);
       if (tolerance != nullptr)
-        tolerance[i] = error_bound<float>(static_cast<double>(i + 1), running.magnitude);
+        tolerance[i] = expected.error_bound<float>(static_cast<double>(i + 1), running.magnitude);
       if (exclusive) running.add(values[i]);
     }
   }

@@ -39,7 +39,7 @@ void reference(const Values& problem, const std::vector<Array>& inputs, const Ex
       }
       const Index output = group * shape.x + column;
       out[output] = static_cast<float>(sum);
-      if (tolerance != nullptr) tolerance[output] = error_bound<float>(terms, magnitude);
+      if (tolerance != nullptr) tolerance[output] = expected.error_bound<float>(terms, magnitude);
     }
   }
 }

@@ -171,7 +171,7 @@ void step_with_bounds(const Stencil& stencil, const float* grid, const Expected&
       stencil.sum_row(bounds.next.get(), first, end,
                       [=](float weight, Index i) { return std::abs(weight) * bound[i]; });
       for (Index i = first; i < end; ++i)
-        bounds.next[i] += error_bound<float>(terms, magnitudes[i] + bounds.next[i]);
+        bounds.next[i] += expected.error_bound<float>(terms, magnitudes[i] + bounds.next[i]);
       stencil.step_row(values, first, end);
     });
     values.advance();
