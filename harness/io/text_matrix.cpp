@@ -127,6 +127,9 @@ class TextReader {
       add_row(fields, filled_cells(line));
     } else {
       add_title(fields);
+      // A word in one of its cells keeps a line from being cut at its commas.
+      if (const Fields cells = cut_at(line, ','); cells.size() > 1 && !std::ranges::all_of(cells, is_number))
+        add_title(cells);
     }
   }
 
@@ -179,6 +182,9 @@ class TextReader {
         is_number(fields[0]) && 2 * std::ranges::count_if(fields, is_number) > std::ssize(fields);
     if (is_mostly_numbers) throw InputError(complaint);
     titles_.push_back({std::ssize(fields), complaint});
+    // It could also be a whole row with a word in front.
+    const Index last_numbers = std::find_if_not(fields.rbegin(), fields.rend(), is_number) - fields.rbegin();
+    if (last_numbers > 1) titles_.push_back({last_numbers, complaint});
   }
 
   void start_matrix(Index columns) {

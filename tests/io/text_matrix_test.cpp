@@ -47,6 +47,8 @@ TEST(TextMatrix, NamesEachFaultWithItsLine) {
       {"1,234;5\n6;7", "line 1: the comma in \"1,234\" may mark decimals or thousands"},
       {"1\n\n2\n\n3", "line 5: a third matrix"},
       {"1 2 3 oops\n4 5 6", "line 1: \"oops\" is not a number"},
+      {"about 1.5,-2,3\n4,5,6", "line 1: \"about 1.5\" is not a number"},
+      {"about 1 2\n4 5", "line 1: \"about\" is not a number"},
       {"NA NA 3\n4 5 6", "line 1: \"NA\" is not a number"},
       {"1,2\n#REF!,5\n7,8", "line 2: \"#REF!\" is not a number"},
       {"1\n\"\"\n4", "line 2: a value is missing"},
