@@ -72,7 +72,7 @@ int profile(const Program& program, const ProfileOptions& options) {
 void add_profile(Program& program) {
   const auto [command, options] =
       program.command("profile", "Run a sweep, and then its best points under Nsight", profile);
-  options->add_to(*command, "A config file, an algorithm, or a trace to summarize");
+  options->add_with_target(*command, "A config file, an algorithm, or a trace to summarize");
   command->add_flag("--counters", options->counters,
                     "Add Nsight Compute's counters to the result file, instead of tracing");
   command->add_flag("--all", options->all, "Profile every timed point, not only each variant's best");

@@ -23,7 +23,7 @@ int run(const Program& program, const RunOptions& options) {
 
 void add_run(Program& program) {
   const auto [command, options] = program.command("run", "Validate and time the points of a sweep", run);
-  options->add_to(*command, "A config file, or an algorithm");
+  options->add_with_target(*command, "A config file, or an algorithm");
   command->add_flag("--dry-run", options->dry_run, "List the points, and run none");
 }
 

@@ -26,11 +26,11 @@ Settings SweepOptions::applied_to(Settings settings) const {
   return settings;
 }
 
-void ConfigOptions::add_to(CLI::App& command, const std::string& target_help) {
+void ConfigOptions::add_with_target(CLI::App& command, const std::string& target_help) {
   command.add_option("target", target, target_help)->type_name("CONFIG|ALGORITHM")->required();
   command.add_option("values", words, "Problem keys, params, inputs, variants or settings")
       ->type_name("KEY=V[,V...]");
-  SweepOptions::add_to(command, "The result file. The default is a new one in results/");
+  add_to(command, "The result file. The default is a new one in results/");
 }
 
 std::vector<Point> ConfigOptions::points_of(const Config& config) const {

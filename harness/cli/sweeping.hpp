@@ -35,7 +35,7 @@ struct ConfigOptions : SweepOptions {
   std::string target;
   std::vector<std::string> words;
 
-  void add_to(CLI::App& command, const std::string& target_help);
+  void add_with_target(CLI::App& command, const std::string& target_help);
   /// Throws if there is none.
   std::vector<Point> points_of(const Config& config) const;
   FinishedSweep run(const Program& program, const Config& config, const Settings& settings,
