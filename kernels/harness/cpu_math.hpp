@@ -81,3 +81,7 @@ template <class T>
 T __ldg(const T* address) {
   return *address;
 }
+template <class T>
+void __stcs(T* address, T value) {
+  *address = value;
+}
