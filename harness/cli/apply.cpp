@@ -114,7 +114,7 @@ int apply(const Program& program, const ApplyOptions& options) {
   // CUDA takes about as long to start as a photograph takes to decode.
   auto starting = std::async(std::launch::async, backend_for, options);
   const Config config = load_config(program.catalog, algorithm.name, as_assignments(algorithm, options));
-  const std::vector<Point> points = points_of(config.sweeps, LabelFilter(""));
+  const std::vector<Point> points = points_of(config.sweeps, LabelFilter(""), CheckFiles::on_loading);
   const Problem& problem = only_problem(points);
   const OutputFile output(options.output, output_shape(problem));
   Application application(problem, config.settings.seed);

@@ -7,9 +7,7 @@
 namespace warpsweep::cli {
 namespace {
 
-struct BenchOptions {
-  std::string target;
-  std::vector<std::string> words;
+struct BenchOptions : Target {
   std::string backend;
 };
 
@@ -40,11 +38,7 @@ int bench(const Program& program, const BenchOptions& options) {
 void add_bench(Program& program) {
   const auto [command, options] =
       program.command("bench", "Time the points of a sweep under Google Benchmark", bench);
-  command->add_option("target", options->target, "A config file, or an algorithm")
-      ->type_name("CONFIG|ALGORITHM")
-      ->required();
-  command->add_option("values", options->words, "Problem keys, params, inputs, variants or settings")
-      ->type_name("KEY=V[,V...]");
+  options->add_target(*command, "A config file, or an algorithm");
   add_backend_option(*command, options->backend);
   command->allow_extras()->footer(
       "Google Benchmark takes the other flags, such as --benchmark_filter=REGEX, --benchmark_repetitions=N,\n"

@@ -26,10 +26,14 @@ Settings SweepOptions::applied_to(Settings settings) const {
   return settings;
 }
 
-void ConfigOptions::add_with_target(CLI::App& command, const std::string& target_help) {
-  command.add_option("target", target, target_help)->type_name("CONFIG|ALGORITHM")->required();
+void Target::add_target(CLI::App& command, const std::string& help) {
+  command.add_option("target", target, help)->type_name("CONFIG|ALGORITHM")->required();
   command.add_option("values", words, "Problem keys, params, inputs, variants or settings")
       ->type_name("KEY=V[,V...]");
+}
+
+void ConfigOptions::add_with_target(CLI::App& command, const std::string& target_help) {
+  add_target(command, target_help);
   add_to(command, "The result file. The default is a new one in results/");
 }
 

@@ -30,11 +30,16 @@ struct FinishedSweep {
   ResultFile results;
 };
 
-/// The options of a command that sweeps a config into a result file.
-struct ConfigOptions : SweepOptions {
+/// A config or an algorithm, and the KEY=V words that change it.
+struct Target {
   std::string target;
   std::vector<std::string> words;
 
+  void add_target(CLI::App& command, const std::string& help);
+};
+
+/// The options of a command that sweeps a config into a result file.
+struct ConfigOptions : Target, SweepOptions {
   void add_with_target(CLI::App& command, const std::string& target_help);
   /// Throws if there is none.
   std::vector<Point> points_of(const Config& config) const;

@@ -89,7 +89,8 @@ std::shared_ptr<const Problem> PointList::problem(Problem wanted) {
     layout.bytes();  // Refuses sizes that overflow.
     for (const InputFile& file : wanted.files) {
       const Buffer& input = *find_named(layout.inputs, file.name);
-      if (checked_.insert({file.data.get(), file.part, input.type, input.count()}).second)
+      if (check_ == CheckFiles::now &&
+          checked_.insert({file.data.get(), file.part, input.type, input.count()}).second)
         file.data->load(file.part, input, nullptr);
     }
     known = std::make_shared<Problem>(std::move(wanted));
@@ -115,9 +116,9 @@ std::vector<Point> PointList::finish() && {
   return points;
 }
 
-std::vector<Point> points_of(const std::vector<Sweep>& sweeps, const LabelFilter& filter) {
+std::vector<Point> points_of(const std::vector<Sweep>& sweeps, const LabelFilter& filter, CheckFiles check) {
   refuse_too_many(sweeps);
-  PointList list;
+  PointList list(check);
   for (const Sweep& sweep : sweeps) {
     for_each_combination(sweep.problems, [&](const Values& given) {
       const Values keys = sweep.algorithm->complete(given);

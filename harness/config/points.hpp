@@ -18,9 +18,15 @@ class LabelFilter {
   std::shared_ptr<regex_t> compiled_;
 };
 
+/// When the values in input files are checked. Loading checks them too, so a command that loads its files
+/// before any other work need not read them twice.
+enum class CheckFiles { now, on_loading };
+
 /// Collects points so that each comes once, and a problem's points stand together.
 class PointList {
  public:
+  explicit PointList(CheckFiles check = CheckFiles::now) : check_(check) {}
+
   /// The one shared object for a problem. Throws InputError if its keys do not fit together, or a file holds
   /// a value that its input cannot.
   std::shared_ptr<const Problem> problem(Problem wanted);
@@ -29,6 +35,7 @@ class PointList {
   std::vector<Point> finish() &&;
 
  private:
+  CheckFiles check_;
   std::map<std::string, std::shared_ptr<const Problem>> problems_;
   /// The arrays of files that are known to convert to a type.
   std::set<std::tuple<const DataFile*, int, DType, Index>> checked_;
@@ -37,6 +44,7 @@ class PointList {
 };
 
 /// Throws InputError past a million points, before it builds any.
-std::vector<Point> points_of(const std::vector<Sweep>& sweeps, const LabelFilter& filter);
+std::vector<Point> points_of(const std::vector<Sweep>& sweeps, const LabelFilter& filter,
+                             CheckFiles check = CheckFiles::now);
 
 }  // namespace warpsweep

@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <array>
 
-#include "harness/measure/wall_clock.hpp"
+#include "harness/catalog/wall_clock.hpp"
 #include "harness/support/process.hpp"
 #include "harness/support/text.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "harness/measure/wall_clock.hpp"
+#include "harness/catalog/wall_clock.hpp"
 #include "harness/support/text.hpp"
 #include "harness/validate/mismatch.hpp"
 

@@ -1,18 +1,17 @@
-#include <chrono>
-
+#include "harness/catalog/wall_clock.hpp"
 #include "variants/vendor/npp.hpp"
 
 namespace warpsweep {
 namespace {
 
 /// The time of a second run, once the first has loaded the kernels.
-std::chrono::nanoseconds trial_time(const std::function<void()>& run, cudaStream_t stream) {
-  run();
-  cuda::check(cudaStreamSynchronize(stream));
-  const auto start = std::chrono::steady_clock::now();
-  run();
-  cuda::check(cudaStreamSynchronize(stream));
-  return std::chrono::steady_clock::now() - start;
+double trial_time(const std::function<void()>& run, cudaStream_t stream) {
+  const auto finish = [&] {
+    run();
+    cuda::check(cudaStreamSynchronize(stream));
+  };
+  finish();
+  return microseconds_of(finish);
 }
 
 void plan_box_filter(const VendorContext& context, VendorCall& call) {
