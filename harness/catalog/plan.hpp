@@ -39,6 +39,9 @@ struct Launch {
   Dim3 block;
   std::vector<Argument> arguments;
   Index shared_bytes = 0;
+  /// Whether it may start while the launch before it still runs, which sm_90 and later can do. Then each of
+  /// its blocks calls wait_for_previous_launch() of kernels/common/overlap.cuh.
+  bool overlaps = false;
 };
 
 /// Sets every byte of a buffer.
@@ -75,7 +78,8 @@ struct Plan {
   /// The outputs that one block computes. `check` picks its sizes around this.
   Dim3 tile = {};
   std::vector<Buffer> scratch = {};
-  /// Untimed: only for inputs that fit in constant memory whole, and tables that depend on no data.
+  /// Untimed: only for inputs that fit in constant memory whole, tables that depend on no data, and the
+  /// first clearing of state that the steps themselves leave clear.
   std::vector<Step> uploads = {};
   std::vector<Step> steps = {};
 

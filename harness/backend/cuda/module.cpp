@@ -64,9 +64,18 @@ Launcher DeviceModule::launcher(std::size_t kernel, const Launch& launch,
     check(cudaFuncSetAttribute(entry, cudaFuncAttributeMaxDynamicSharedMemorySize,
                                static_cast<int>(launch.shared_bytes)));
   }
-  return [entry, grid = to_dim3(launch.grid), block = to_dim3(launch.block), bytes = launch.shared_bytes,
-          stream = stream_](void** arguments) {
-    check(cudaLaunchKernel(entry, grid, block, arguments, bytes, stream));
+  cudaLaunchConfig_t config{.gridDim = to_dim3(launch.grid),
+                            .blockDim = to_dim3(launch.block),
+                            .dynamicSmemBytes = static_cast<std::size_t>(launch.shared_bytes),
+                            .stream = stream_,
+                            .attrs = nullptr,
+                            .numAttrs = launch.overlaps && device_.architecture >= 90 ? 1U : 0U};
+  return [entry, config](void** arguments) mutable {
+    cudaLaunchAttribute overlap{};
+    overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+    overlap.val.programmaticStreamSerializationAllowed = 1;
+    config.attrs = &overlap;
+    check(cudaLaunchKernelExC(&config, entry, arguments));
   };
 }
 

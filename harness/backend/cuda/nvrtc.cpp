@@ -28,12 +28,10 @@ Toolchain nvrtc_toolchain(int architecture) {
   const Path prelude = installation::kernels() / "harness" / "signature.cuh";
   const auto job = [=](const Unit& unit) {
     Command command{program,
-                    fmt::format("-arch=sm_{}", architecture),
-                    "-std=c++20",
-                    "-lineinfo",
-                    "--include-path=" + installation::kernels().string(),
-                    "--pre-include=" + prelude.string(),
-                    "--pre-include=" + unit.source.string()};
+                    // The suffix adds wgmma, and ties the binary to the GPU that it is compiled for anyway.
+                    fmt::format("-arch=sm_{}{}", architecture, architecture == 90 ? "a" : ""), "-std=c++20",
+                    "-lineinfo", "--include-path=" + installation::kernels().string(),
+                    "--pre-include=" + prelude.string(), "--pre-include=" + unit.source.string()};
     // Newer versions would start the driver in every compile, to consult a cache of their own.
     if (!version.log.starts_with("NVRTC 12.8")) command.emplace_back("--no-cache");
     command.emplace_back("--");
