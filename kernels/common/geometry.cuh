@@ -55,10 +55,10 @@ __device__ __forceinline__ Place thread_place() {
   return {int(threadIdx.x), Block::y == 1 ? 0 : int(threadIdx.y), Block::z == 1 ? 0 : int(threadIdx.z)};
 }
 
-/// The corner of this block's tile, in a flat grid that covers `shape` in row-major order.
+/// The corner of a block's tile, in a flat grid that covers `shape` in row-major order.
 template <class Tile, int rank>
-__device__ __forceinline__ Shape tile_origin(Shape shape) {
-  unsigned x = blockIdx.x, y = 0, z = 0;
+__device__ __forceinline__ Shape tile_origin(Shape shape, unsigned block = blockIdx.x) {
+  unsigned x = block, y = 0, z = 0;
   if constexpr (rank >= 2) {
     const auto across = unsigned(ceil_div<unsigned long long>(shape.x, Tile::x));
     y = x / across;
@@ -73,13 +73,15 @@ __device__ __forceinline__ Shape tile_origin(Shape shape) {
 }
 
 /// A row-major array as one block sees it, with place (0, 0, 0) at `origin`. The origin may lie outside.
-template <class T, int rank>
+/// `Offset` may be int where the array and the margin that origins lie in hold under 2^30 elements.
+template <class T, int rank, class Offset = Index>
 class View {
  public:
   __device__ __forceinline__ View(T* data, Shape shape, Shape origin)
-      : corner_(data + (origin.z * shape.y + origin.y) * shape.x + origin.x),
-        row_(shape.x),
-        plane_(shape.x * shape.y),
+      : data_(data),
+        corner_(Offset((origin.z * shape.y + origin.y) * shape.x + origin.x)),
+        row_(Offset(shape.x)),
+        plane_(Offset(shape.x * shape.y)),
         first_{narrow(-origin.x), narrow(-origin.y), narrow(-origin.z)},
         last_{narrow(shape.x - 1 - origin.x), narrow(shape.y - 1 - origin.y),
               narrow(shape.z - 1 - origin.z)} {}
@@ -89,23 +91,26 @@ class View {
            (rank < 3 || (at.z >= first_.z && at.z <= last_.z));
   }
 
-  /// The place inside the array that is closest to `at`.
-  __device__ __forceinline__ Place nearest(Place at) const {
-    return {clamp(at.x, first_.x, last_.x), rank < 2 ? 0 : clamp(at.y, first_.y, last_.y),
+  /// The place closest to `at` at which `width` cells of a row lie inside the array.
+  __device__ __forceinline__ Place nearest(Place at, int width = 1) const {
+    return {clamp(at.x, first_.x, last_.x - (width - 1)), rank < 2 ? 0 : clamp(at.y, first_.y, last_.y),
             rank < 3 ? 0 : clamp(at.z, first_.z, last_.z)};
   }
 
   __device__ __forceinline__ T& operator[](Place at) const {
-    return (corner_ + (rank < 3 ? 0 : at.z * plane_) + (rank < 2 ? 0 : at.y * row_))[at.x];
+    const Offset row = corner_ + (rank < 3 ? 0 : at.z * plane_) + (rank < 2 ? 0 : at.y * row_);
+    return is_small ? data_[row + at.x] : (data_ + row)[at.x];
   }
 
  private:
+  static constexpr bool is_small = sizeof(Offset) == sizeof(int);
+
   // No block reaches 2^30 cells from its corner, so farther edges need not be told apart.
   static __device__ __forceinline__ int narrow(Index distance) {
-    return int(clamp<Index>(distance, -(1 << 30), 1 << 30));
+    return int(is_small ? distance : clamp<Index>(distance, -(1 << 30), 1 << 30));
   }
 
-  T* corner_;
-  Index row_, plane_;
+  T* data_;
+  Offset corner_, row_, plane_;
   Place first_, last_;
 };

@@ -2,24 +2,24 @@
 // the cpu backend.
 #pragma once
 
-/// The elements that fit in 16 bytes, the widest access that a thread can make.
-template <class T>
-struct alignas(16) Vector {
-  static constexpr int size = 16 / sizeof(T);
+/// Elements that move in one access. By default they fill 16 bytes, the widest that a thread can make.
+template <class T, int count = 16 / sizeof(T)>
+struct alignas(count * sizeof(T)) Vector {
+  static constexpr int size = count;
   T items[size];
 
   __device__ __forceinline__ T& operator[](int i) { return items[i]; }
   __device__ __forceinline__ const T& operator[](int i) const { return items[i]; }
 };
 
-/// The vector that starts at `first`, which must be aligned to 16 bytes.
-template <class T>
-__device__ __forceinline__ Vector<T>& vector_at(T& first) {
-  return reinterpret_cast<Vector<T>&>(first);
+/// The vector that starts at `first`, which must be aligned to the vector's size.
+template <int bytes = 16, class T>
+__device__ __forceinline__ auto& vector_at(T& first) {
+  return reinterpret_cast<Vector<T, bytes / sizeof(T)>&>(first);
 }
-template <class T>
-__device__ __forceinline__ const Vector<T>& vector_at(const T& first) {
-  return reinterpret_cast<const Vector<T>&>(first);
+template <int bytes = 16, class T>
+__device__ __forceinline__ const auto& vector_at(const T& first) {
+  return reinterpret_cast<const Vector<T, bytes / sizeof(T)>&>(first);
 }
 
 /// Stores an output that this kernel will not read again, so that caches let it go first.

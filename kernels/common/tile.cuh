@@ -38,6 +38,10 @@ struct Tile {
   T cells[Sides::count];
 
   __device__ __forceinline__ T& operator[](Place at) { return cells[Sides::index(at)]; }
+  /// The cell at base + offset, in a form that lets a constant offset become part of the instruction.
+  __device__ __forceinline__ T& at(Place base, Place offset) {
+    return (cells + Sides::index(base))[Sides::index(offset)];
+  }
 
   /// The whole block sets each cell to `read(place)`. A barrier must follow before the tile is used.
   template <class Block, class Read>
