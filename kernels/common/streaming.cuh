@@ -1,0 +1,29 @@
+// Loads for inputs that a kernel reads once and never writes. Their counterpart is store_streaming().
+#pragma once
+
+#include "common/memory.cuh"
+
+/// Loads a vector of 16 bytes without keeping it in L1.
+template <class T>
+__device__ __forceinline__ Vector<T> load_streaming(const Vector<T>& from) {
+#ifdef __CUDA_ARCH__
+  int4 words;
+  asm volatile("ld.global.nc.L1::no_allocate.v4.s32 {%0, %1, %2, %3}, [%4];"
+               : "=r"(words.x), "=r"(words.y), "=r"(words.z), "=r"(words.w)
+               : "l"(&from));
+  return reinterpret_cast<const Vector<T>&>(words);
+#else
+  return from;
+#endif
+}
+
+/// The same for the aligned vector at `first`, of which only `count` elements may exist. The others are not
+/// read, and become `padding`. This branches, so whole tiles should take the form above.
+template <class T>
+__device__ __forceinline__ Vector<T> load_streaming(const T* first, int count, T padding = T(0)) {
+  if (count >= Vector<T>::size) return load_streaming(vector_at(*first));
+  Vector<T> vector;
+#pragma unroll
+  for (int i = 0; i < Vector<T>::size; ++i) vector[i] = i < count ? first[i] : padding;
+  return vector;
+}
