@@ -76,6 +76,9 @@ inline unsigned __dp4a(unsigned a, unsigned b, unsigned sum) {
 inline unsigned __dp2a_lo(unsigned halves, unsigned bytes, unsigned sum) {
   return sum + (halves & 0xffff) * (bytes & 0xff) + (halves >> 16) * (bytes >> 8 & 0xff);
 }
+inline unsigned __dp2a_hi(unsigned halves, unsigned bytes, unsigned sum) {
+  return __dp2a_lo(halves, bytes >> 16, sum);
+}
 
 template <class T>
 T __ldg(const T* address) {
