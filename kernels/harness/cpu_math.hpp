@@ -49,6 +49,7 @@ inline float __uint_as_float(unsigned bits) { return __builtin_bit_cast(float, b
 inline int __popc(unsigned bits) { return __builtin_popcount(bits); }
 inline int __ffs(int bits) { return __builtin_ffs(bits); }
 inline int __clz(int bits) { return bits == 0 ? 32 : __builtin_clz(bits); }
+inline int __clzll(long long bits) { return bits == 0 ? 64 : __builtin_clzll(bits); }
 inline unsigned __umulhi(unsigned a, unsigned b) {
   return unsigned(static_cast<unsigned long long>(a) * b >> 32);
 }
