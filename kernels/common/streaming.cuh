@@ -3,7 +3,8 @@
 
 #include "common/memory.cuh"
 
-/// Loads a vector of 16 bytes without keeping it in L1.
+/// Loads a vector of 16 bytes without keeping it in L1. A kernel that also writes much, such as an addition,
+/// can be a few percent faster with plain loads.
 template <class T>
 __device__ __forceinline__ Vector<T> load_streaming(const Vector<T>& from) {
 #ifdef __CUDA_ARCH__
