@@ -1,5 +1,4 @@
-// Wide, asynchronous and block-to-block memory accesses. Each has a plain C++ meaning, for older GPUs and
-// the cpu backend.
+// Wide and asynchronous memory accesses. Each has a plain C++ meaning, for older GPUs and the cpu backend.
 #pragma once
 
 /// Elements that move in one access. By default they fill 16 bytes, the widest that a thread can make.
@@ -44,20 +43,31 @@ __device__ __forceinline__ T& dynamic_shared() {
 }
 
 /// Starts a copy of 4, 8 or 16 bytes from global to shared memory, which holds no register while in flight.
+/// Unless the source `exists`, it is not read, and zeros arrive.
 template <class T>
-__device__ __forceinline__ void copy_async(T& shared, const T& global) {
+__device__ __forceinline__ void copy_async_or_zero(T& shared, const T& global, bool exists) {
   static_assert(sizeof(T) == 4 || sizeof(T) == 8 || sizeof(T) == 16);
 #if __CUDA_ARCH__ >= 800
-  const auto address = unsigned(__cvta_generic_to_shared(&shared));
+#define WARPSWEEP_COPY(cache)                                                                                \
+  asm volatile("{.reg .pred absent; setp.eq.s32 absent, %3, 0; cp.async." cache                              \
+               ".shared.global [%0], [%1], %2, absent;}" ::"r"(unsigned(__cvta_generic_to_shared(&shared))), \
+               "l"(&global), "n"(sizeof(T)), "r"(int(exists))                                                \
+               : "memory")
+  // Only whole vectors can bypass L1.
   if constexpr (sizeof(T) == 16) {
-    asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(address), "l"(&global) : "memory");
+    WARPSWEEP_COPY("cg");
   } else {
-    asm volatile("cp.async.ca.shared.global [%0], [%1], %2;" ::"r"(address), "l"(&global), "n"(sizeof(T))
-                 : "memory");
+    WARPSWEEP_COPY("ca");
   }
+#undef WARPSWEEP_COPY
 #else
-  shared = global;
+  shared = exists ? global : T{};
 #endif
+}
+
+template <class T>
+__device__ __forceinline__ void copy_async(T& shared, const T& global) {
+  copy_async_or_zero(shared, global, true);
 }
 
 /// Waits for this thread's copy_async() calls. Other threads may read the copies after a barrier.
@@ -67,33 +77,24 @@ __device__ __forceinline__ void wait_for_copies() {
 #endif
 }
 
+/// Makes this thread's copies since the last call a group, even if there are none.
+__device__ __forceinline__ void close_copy_group() {
+#if __CUDA_ARCH__ >= 800
+  asm volatile("cp.async.commit_group;" ::: "memory");
+#endif
+}
+
+/// Like wait_for_copies(), but the latest `pending` groups may stay in flight.
+template <int pending>
+__device__ __forceinline__ void wait_for_copy_groups() {
+#if __CUDA_ARCH__ >= 800
+  asm volatile("cp.async.wait_group %0;" ::"n"(pending) : "memory");
+#endif
+}
+
 /// Asks L2 to fetch the 128-byte line at `address`. Nothing waits for it.
 __device__ __forceinline__ void prefetch_line([[maybe_unused]] const void* address) {
 #ifdef __CUDA_ARCH__
   asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
 #endif
 }
-
-/// A 4-byte value that one block hands to others while they run. It must start zeroed. The value and its
-/// "ready" flag travel in one word, so no fence is needed.
-template <class T>
-struct Mailbox {
-  static_assert(sizeof(T) == 4);
-  unsigned long long word;
-
-  __device__ __forceinline__ void post(T value) {
-    unsigned bits = 0;
-    memcpy(&bits, &value, sizeof bits);
-    *static_cast<volatile unsigned long long*>(&word) = (1ULL << 32) | bits;
-  }
-
-  /// Spins until the value is posted. The block that posts it must have started.
-  __device__ __forceinline__ T wait() const {
-    unsigned long long seen = 0;
-    while (seen == 0) seen = *static_cast<const volatile unsigned long long*>(&word);
-    const auto bits = unsigned(seen);
-    T value;
-    memcpy(&value, &bits, sizeof value);
-    return value;
-  }
-};
