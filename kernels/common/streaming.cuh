@@ -1,4 +1,4 @@
-// Loads for inputs that a kernel reads once and never writes. Their counterpart is store_streaming().
+// Accesses to data that a kernel reads or writes only once.
 #pragma once
 
 #include "common/memory.cuh"
@@ -27,4 +27,19 @@ __device__ __forceinline__ Vector<T> load_streaming(const T* first, int count, T
 #pragma unroll
   for (int i = 0; i < Vector<T>::size; ++i) vector[i] = i < count ? first[i] : padding;
   return vector;
+}
+
+/// store_streaming() for vectors of 4 or 8 bytes.
+template <class T, int count>
+  requires(count * sizeof(T) == 4 || count * sizeof(T) == 8)
+__device__ __forceinline__ void store_streaming(Vector<T, count>& to, const Vector<T, count>& value) {
+#ifdef __CUDA_ARCH__
+  if constexpr (sizeof value == 4) {
+    __stcs(reinterpret_cast<int*>(&to), reinterpret_cast<const int&>(value));
+  } else {
+    __stcs(reinterpret_cast<int2*>(&to), reinterpret_cast<const int2&>(value));
+  }
+#else
+  to = value;
+#endif
 }

@@ -81,12 +81,52 @@ Plan per_column_plan(const Request& request) {
   return tiled_plan(request, "per_column", {block, rows_of(request).shape.y}, block);
 }
 
+Plan tuned_dense_plan(Index count, Index block) {
+  constexpr Index run = 2;
+  const Index threads = ceil_div(count / run, warp_threads) * warp_threads + count % run;
+  return {.source = "add/tuned.cuh",
+          .tile = {block * run},
+          .steps = {Launch{instance("add::tuned_dense", block, run),
+                           cover({threads}, {block}),
+                           {block},
+                           {Pointer{"a"}, Pointer{"b"}, Pointer{"out"}, count}}}};
+}
+
+Plan tuned_pitched_plan(const Rows& rows, Index block) {
+  constexpr Index run = 4;
+  constexpr Index sector = 32 / sizeof(float);
+  // Whole sectors, and at least the two that DRAM moves at once. The pitch is a multiple of both.
+  const Index columns = std::max<Index>(ceil_div(rows.shape.x, sector), 2) * sector;
+  const Dim3 runs{columns / run, rows.shape.y};
+  return {.source = "add/tuned.cuh",
+          .tile = {columns, ceil_div(block, runs.x)},
+          .steps = {Launch{instance("add::tuned_pitched", block, run),
+                           cover({runs.count()}, {block}),
+                           {block},
+                           {Pointer{"a"}, Pointer{"b"}, Pointer{"out"}, runs, rows.pitch}}}};
+}
+
+Plan tuned_plan(const Request& request) {
+  const Rows rows = rows_of(request);
+  const Index block = request.params.integer("block");
+  return rows.pitch == rows.shape.x ? tuned_dense_plan(rows.shape.count(), block)
+                                    : tuned_pitched_plan(rows, block);
+}
+
+Variant tuned_variant() {
+  return {.name = "tuned",
+          .technique = Technique::tuned,
+          .builds_on = "privatized",
+          .summary = "A thread a vector, with all rows dealt out end to end.",
+          .params = {{"block", {256}}},
+          .plan = tuned_plan};
+}
+
 /// The five techniques. `blocks` is swept alone, and `fewer_blocks` together with `coarsen`.
 void add_techniques(Algorithm& algorithm, const std::vector<Param>& blocks, std::vector<Param> fewer_blocks) {
   std::vector<Param> coarsened = std::move(fewer_blocks);
   coarsened.push_back({"coarsen", {4, 2, 8}});
 
-  algorithm.fastest = "coarsened";
   algorithm.add({.name = "naive",
                  .technique = Technique::naive,
                  .summary = "A thread an element.",
@@ -124,6 +164,7 @@ void add_techniques(Algorithm& algorithm, const std::vector<Param>& blocks, std:
 Algorithm vector_add() {
   Algorithm algorithm = adds::vector_problem();
   adds::add_techniques(algorithm, {{"block", {256, 128, 512, 1024}}}, {{"block", {256, 512}}});
+  algorithm.add(adds::tuned_variant());
   algorithm.add(vendor_variant("vendor", "CUB", "vector_add", "cub::DeviceTransform."));
   return algorithm;
 }
@@ -146,6 +187,7 @@ Algorithm matrix_add() {
                  .summary = "A thread a column.",
                  .params = {small_blocks},
                  .plan = adds::per_column_plan});
+  algorithm.add(adds::tuned_variant());
   algorithm.add(vendor_variant("vendor", "cuBLAS", "matrix_add", "cublasSgeam."));
   return algorithm;
 }

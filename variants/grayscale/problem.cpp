@@ -28,7 +28,8 @@ Algorithm problem() {
           .layout = layout,
           .trials = trials,
           .reference = reference,
-          .check = {.sizes = {"width", "height"}, .cases = {{}}}};
+          // The second case is large enough for tuned's long runs on the cpu backend.
+          .check = {.sizes = {"width", "height"}, .cases = {{}, {{"width", 261}, {"height", 259}}}}};
 }
 
 }  // namespace warpsweep::grayscales

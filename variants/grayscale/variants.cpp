@@ -36,6 +36,17 @@ Plan coarsened_plan(const Request& request) {
   return plan_of(request, "coarsened", coarsen, coarsen);
 }
 
+Plan tuned_plan(const Request& request) {
+  const Index pixels = request.layout.output.count();
+  const Index block = request.params.integer("block");
+  // Short runs start sooner. Long ones pay once the threads take more than about two waves.
+  const Index run = pixels / request.device.multiprocessors < 16384 ? 4 : 8;
+  const Index threads = ceil_div(pixels / run, warp_threads) * warp_threads + pixels % run;
+  Plan plan = plan_of(request, "tuned", run, run);
+  std::get<Launch>(plan.steps.front()).grid = cover({threads}, {block});
+  return plan;
+}
+
 }  // namespace
 }  // namespace grayscales
 
@@ -44,7 +55,6 @@ Algorithm grayscale() {
   const Param blocks{"block", {256, 128, 512, 1024}};
 
   Algorithm algorithm = grayscales::problem();
-  algorithm.fastest = "privatized";
   algorithm.add({.name = "naive",
                  .technique = Technique::naive,
                  .summary = "A thread a pixel.",
@@ -74,6 +84,12 @@ Algorithm grayscale() {
                  .summary = "Four pixels packed in a register, and one store.",
                  .params = {blocks},
                  .plan = pixels_a_thread("privatized", 4)});
+  algorithm.add({.name = "tuned",
+                 .technique = Technique::tuned,
+                 .builds_on = "privatized",
+                 .summary = "Wider runs, weighed in place by dot products.",
+                 .params = {{"block", {256}}},
+                 .plan = grayscales::tuned_plan});
   algorithm.add(vendor_variant("vendor", "NPP", "grayscale", "nppiRGBToGray, which weighs in floats.",
                                /*allowance=*/1));
   return algorithm;
