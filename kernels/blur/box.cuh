@@ -35,9 +35,10 @@ struct Channels {
 };
 
 /// Output p is the mean of the pixels from p - radius to p + radius, rounded down.
-template <int channels, int window_radius, Border border>
+template <int pixel_channels, int window_radius, Border image_border>
 struct BoxFilter {
-  static constexpr int radius = window_radius;
+  static constexpr int channels = pixel_channels, radius = window_radius;
+  static constexpr Border border = image_border;
   using Window = Extent<2 * radius + 1, 2 * radius + 1>;
   using Pixel = Channels<unsigned char, channels>;
   using Sum = Channels<unsigned, channels>;

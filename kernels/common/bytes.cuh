@@ -20,10 +20,6 @@ __device__ __forceinline__ T* align_down(T* address) {
   return reinterpret_cast<T*>(reinterpret_cast<size_t>(address) & -sizeof(Bytes));
 }
 
-/// Bytes 0 and 2, or 1 and 3, of a word, each in a 16-bit half.
-__device__ __forceinline__ unsigned even_bytes(unsigned word) { return word & 0x00ff00ff; }
-__device__ __forceinline__ unsigned odd_bytes(unsigned word) { return __byte_perm(word, 0, 0x4341); }
-
 /// Adds each of the four `bytes`, times the signed byte in the same place of `weights`, to `sum`.
 __device__ __forceinline__ unsigned add_weighted_bytes(unsigned sum, unsigned bytes, unsigned weights) {
 #ifdef __CUDA_ARCH__
@@ -86,32 +82,25 @@ __device__ __forceinline__ Bytes load_aligned(const Byte* first, const Byte* beg
   return bytes;
 }
 
-/// The 16 bytes at any address. Without `bounds`, both aligned vectors around them must lie in the buffer.
-template <class... Bounds>
-__device__ __forceinline__ Bytes load_unaligned(const Byte* first, Bounds... bounds) {
-  const int offset = misalignment(first);
-  return shift_bytes(load_aligned(first - offset, bounds...),
-                     load_aligned(first - offset + sizeof(Bytes), bounds...), offset);
+/// Stores a vector at `first`, which must be aligned.
+__device__ __forceinline__ void store_aligned(Byte* first, const Bytes& bytes) {
+  store_streaming(*reinterpret_cast<Bytes*>(first), bytes);
 }
 
-/// Stores bytes `from` up to `to` of a vector whose byte 0 belongs at the aligned address `first`. The range
-/// may be empty, or reach past the vector.
+/// Stores only bytes `from` up to `to` of the vector. The range may be empty, or reach past the vector.
 __device__ __forceinline__ void store_aligned(Byte* first, const Bytes& bytes, int from, int to) {
-  if (from <= 0 && to >= 16) return store_streaming(*reinterpret_cast<Bytes*>(first), bytes);
+  if (from <= 0 && to >= 16) return store_aligned(first, bytes);
   if (from >= 16 || to <= 0) return;
+  // A bit for each byte. L2 takes as long over one byte as over many, so whole words are stored as words.
   const unsigned wanted = 0xffffU << max(from, 0) & ~(0xffffU << min(to, 16));
+  const unsigned whole_words = wanted & wanted >> 3 & 0x1111;
+  const unsigned single_bytes = wanted - whole_words * 0xf;
+#pragma unroll
+  for (int i = 0; i < 4; ++i) {
+    if ((whole_words >> 4 * i & 1) != 0) reinterpret_cast<unsigned*>(first)[i] = bytes[i];
+  }
 #pragma unroll
   for (int i = 0; i < 16; ++i) {
-    if ((wanted >> i & 1) != 0) first[i] = Byte(bytes[i / 4] >> (i % 4 * 8));
+    if ((single_bytes >> i & 1) != 0) first[i] = Byte(bytes[i / 4] >> (i % 4 * 8));
   }
-}
-
-/// A warp holds 512 consecutive bytes, 16 a lane, which belong at any address `first`. Stores those from
-/// `from` up to `to`, which is at most 496. All lanes must call, with the same arguments but for `bytes`.
-__device__ __forceinline__ void store_from_warp(Byte* first, const Bytes& bytes, int from, int to) {
-  // Each lane stores the aligned vector that holds its first byte, and so starts with the lane before.
-  const int offset = misalignment(first);
-  const Bytes before = bytes_of_lane(bytes, lane_id() - 1);
-  const int start = 16 * lane_id() - offset;
-  store_aligned(first + start, shift_bytes_back(before, bytes, offset), from - start, to - start);
 }

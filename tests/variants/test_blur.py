@@ -37,3 +37,9 @@ def test_the_largest_window_runs_where_no_tile_is_staged(backend):
     points = run_points("blur", *words, "variants=naive,shared,privatized", "coarsen=2", "--backend", backend)
     outcomes = {(point["variant"], point["status"]) for point in points}
     assert outcomes == {("naive", "ok"), ("shared", "skipped"), ("privatized", "ok")}
+
+
+def test_tuned_is_right_at_the_largest_window(backend):
+    words = ("width=5,48", "height=3", "channels=3", "radius=127", "border=clamp,shrink", "variants=tuned")
+    points = run_points("blur", *words, "--backend", backend)
+    assert [point["status"] for point in points] == ["ok"] * 4

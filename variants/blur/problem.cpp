@@ -107,6 +107,14 @@ std::vector<Values> check_cases() {
       {{"radius", 0}, {"width", 97}, {"height", 35}},
       {{"radius", 9}, {"channels", 3}, {"width", 41}, {"height", 19}},
       {{"radius", 20}, {"border", "shrink"}, {"width", 35}, {"height", 6}},
+      // Rows that all start aligned, with each way to divide.
+      {{"radius", 7}, {"channels", 3}, {"width", 176}, {"height", 9}},
+      {{"radius", 8}, {"border", "shrink"}, {"width", 48}, {"height", 19}},
+      // Windows too wide for narrow strips. The first image is long enough to have inner strips.
+      {{"radius", 32}, {"channels", 3}, {"border", "shrink"}, {"width", 912}, {"height", 1}},
+      {{"radius", 67}, {"channels", 3}, {"width", 7}, {"height", 3}},
+      // A column of rows that are little more than ragged ends.
+      {{"radius", 1}, {"width", 13}, {"height", 1031}},
   };
 }
 
@@ -123,8 +131,7 @@ Algorithm problem() {
           .layout = layout,
           .trials = trials,
           .reference = reference,
-          .check = {.sizes = {"width", "height"}, .cases = check_cases()},
-          .fastest = "coarsened"};
+          .check = {.sizes = {"width", "height"}, .cases = check_cases()}};
 }
 
 }  // namespace warpsweep::blurs

@@ -1,4 +1,6 @@
+#include "variants/blur/filter.hpp"
 #include "variants/blur/problem.hpp"
+#include "variants/blur/tuned.hpp"
 #include "variants/catalog.hpp"
 #include "variants/windows/tiling.hpp"
 
@@ -8,19 +10,13 @@ namespace {
 
 Planner launch_of(const std::string& kernel) {
   return [=](const Request& request) {
-    const Values& problem = request.problem;
-    const std::string box = instance("blur::BoxFilter", problem.integer("channels"),
-                                     problem.integer("radius"), "blur::Border::" + problem.text("border"));
-    return windows::image_plan(request, "blur", kernel, box);
+    return windows::image_plan(request, "blur", kernel, filter_of(request.problem));
   };
 }
 
-/// The table is as divide_by_side() in blur/constant.cuh reads it.
 Plan constant_plan(const Request& request) {
   Plan plan = launch_of("constant")(request);
-  std::vector<std::uint32_t> reciprocals(2 * request.problem.integer("radius") + 2);
-  for (std::uint32_t side = 1; side < reciprocals.size(); ++side) reciprocals[side] = UINT32_MAX / side;
-  upload_table(plan, DType::u32, reciprocals);
+  upload_reciprocals(plan, request.problem);
   return plan;
 }
 
@@ -61,6 +57,12 @@ Algorithm blur() {
                  .summary = "A thread walks down a column with a running sum.",
                  .params = {{"block_x", {64, 128}}, {"block_y", {1}}, {"coarsen", {32, 16, 64}}},
                  .plan = launch_of("privatized")});
+  algorithm.add({.name = "tuned",
+                 .technique = Technique::tuned,
+                 .builds_on = "privatized",
+                 .summary = "Running sums down 16 columns a thread, and prefix sums across the warp.",
+                 .params = {{"block", {"auto"}}, {"coarsen", {"auto"}}},
+                 .plan = blurs::tuned_plan});
   algorithm.add(
       vendor_variant("vendor", "NPP", "blur", "nppiFilterBoxBorder, or its Advanced form.", /*allowance=*/1));
   return algorithm;

@@ -1,0 +1,111 @@
+// Reads the rows of a strip at any alignment, with the border filled in, and without a branch.
+#pragma once
+
+#include "blur/strip.cuh"
+
+namespace blur {
+
+/// Reading has two halves, fetch() and finish(), so that other work can run while the loads are in flight.
+/// Unless the strip is `near_border`, only the border above and below it needs care.
+template <class Strip, bool near_border>
+class StripReader {
+  static constexpr int channels = Strip::channels, loads = Strip::loads;
+  static constexpr bool clamps = Strip::Box::border == Border::clamp;
+  /// Whether the loads can run past the end of a row, and so past the end of the image.
+  static constexpr bool overruns = near_border && loads > 1;
+
+ public:
+  struct Fetched {
+    Bytes parts[loads];
+    /// The pixel at the nearer end of the row, where the loads may not hold it in a known place.
+    unsigned edge[channels];
+    int offset;
+    bool is_border_row;
+  };
+
+  __device__ __forceinline__ StripReader(const Byte* image, Bands bands, const Strip& strip)
+      : pitch_(bands.pitch),
+        top_(clamp(strip.top - Strip::Box::radius, 0, bands.height - 1)),
+        bottom_(min(strip.top + bands.rows + Strip::Box::radius, bands.height) - 1),
+        is_left_(strip.x < 0),
+        strip_(image + clamp(strip.x, 0, (bands.pitch - 1) & -16)),
+        edge_(image + (is_left_ ? 0 : bands.pitch - channels)),
+        tail_start_(image + (Index(bands.pitch) * bands.height & -16)) {
+    const int inside = is_left_ ? 0 : bands.pitch - strip.x;
+    const int first_channel = strip.x % channels + channels;
+#pragma unroll
+    for (int word = 0; word < Strip::words; ++word) {
+      // Bytes 4 to 6 are the edge pixel. Each word starts one channel later than the word before.
+      const unsigned from_edge = channels == 1 ? 0x4444 : 0x654654 >> (first_channel + word) % channels * 4;
+      const unsigned outside = 0xffffU << 4 * clamp(inside - 4 * word, 0, 4);
+      selectors_[word] = (0x3210 & ~outside) | (from_edge & outside);
+    }
+    if (overruns && in_row(strip_, bottom_) + 16 * loads > tail_start_) {
+      tail_ = load_aligned(tail_start_, image, image + Index(bands.pitch) * bands.height);
+    }
+  }
+
+  __device__ __forceinline__ void prefetch(int y) const {
+    if (y >= top_ && y <= bottom_) prefetch_line(strip_ + size_t(unsigned(y)) * pitch_);
+  }
+
+  /// A row that no window of the band holds is read as the nearest that one does.
+  __device__ __forceinline__ Fetched fetch(int y) const {
+    Fetched fetched;
+    const Byte* first = in_row(strip_, y);
+    fetched.offset = Strip::aligned ? 0 : misalignment(first);
+    fetched.is_border_row = y < 0 || y > bottom_;
+    if (!Strip::aligned) first = align_down(first);
+#pragma unroll
+    for (int i = 0; i < loads; ++i) {
+      fetched.parts[i] = tail_;
+      if (!overruns || first < tail_start_ - 16 * i) fetched.parts[i] = load_aligned(first + 16 * i);
+    }
+    const Byte* edge = in_row(edge_, y);
+#pragma unroll
+    for (int i = 0; i < channels; ++i) fetched.edge[i] = clamps && overruns ? __ldg(edge + i) : 0;
+    return fetched;
+  }
+
+  __device__ __forceinline__ typename Strip::Row finish(const Fetched& fetched) const {
+    typename Strip::Row row;
+#pragma unroll
+    for (int i = 0; i < Strip::vectors; ++i) {
+      row.parts[i] = shift_bytes(fetched.parts[i], fetched.parts[min(i + 1, loads - 1)], fetched.offset);
+    }
+    const unsigned border = border_pixel(fetched);
+#pragma unroll
+    for (int word = 0; word < Strip::words; ++word) {
+      if (near_border) row[word] = __byte_perm(row[word], border, selectors_[word]);
+      if (!clamps && fetched.is_border_row) row[word] = 0;
+    }
+    return row;
+  }
+
+ private:
+  __device__ __forceinline__ const Byte* in_row(const Byte* column, int y) const {
+    return column + size_t(unsigned(clamp(y, top_, bottom_))) * pitch_;
+  }
+
+  /// What lies beyond the nearer end of the row. Where the window shrinks, that is zero.
+  __device__ __forceinline__ unsigned border_pixel(const Fetched& fetched) const {
+    // A strip of one aligned vector that lies on the border has loaded the row's first or last vector.
+    if (clamps && !overruns)
+      return is_left_ ? fetched.parts[0][0] : fetched.parts[0][3] >> 8 * (4 - channels);
+    unsigned pixel = 0;
+#pragma unroll
+    for (int i = 0; i < channels; ++i) pixel += fetched.edge[i] << 8 * i;
+    return pixel;
+  }
+
+  unsigned pitch_;
+  int top_, bottom_;
+  bool is_left_;
+  const Byte *strip_, *edge_, *tail_start_;
+  /// For each word, which bytes to keep, and which to take from the border.
+  unsigned selectors_[Strip::words];
+  /// The bytes after the image's last whole vector, which no wide load may touch.
+  Bytes tail_{};
+};
+
+}  // namespace blur

@@ -1,0 +1,92 @@
+// From privatized: a thread walks along 16 or more columns of bytes, and the warp shares its sums.
+//
+// The running sums are now those of single columns, so a step loads one new row, as aligned vectors. Prefix
+// sums and shuffles then turn columns into windows. A byte costs about ten instructions at any radius, few
+// enough that memory sets the pace. No barrier is needed, since warps share nothing.
+//
+// It falls behind a copy as windows grow: more of each warp is halo, and the rows of a window stop fitting in
+// shared memory, so each is read twice. On a tiny image it loses to the simpler rungs, which start sooner.
+#pragma once
+
+#include "blur/strip_divider.cuh"
+#include "blur/strip_reader.cuh"
+#include "blur/strip_sums.cuh"
+
+namespace blur {
+
+/// With `has_ring`, a thread keeps its window's rows in shared memory, until they leave the window.
+template <class Strip, int block, bool has_ring, bool near_border>
+__device__ __forceinline__ void walk_strip(const Byte* image, Byte* out, Bands bands, Strip strip,
+                                           int ahead) {
+  using Row = typename Strip::Row;
+  constexpr int radius = Strip::Box::radius;
+  auto& ring = dynamic_shared<Row[Strip::side][block]>();
+  const StripReader<Strip, near_border> reader(image, bands, strip);
+
+  // The rows that enter and leave the window are fetched a step before they are needed.
+  auto entering = reader.fetch(strip.row_at(radius));
+  decltype(entering) leaving{};
+#pragma unroll 1
+  for (int step = 1; step <= ahead; ++step) reader.prefetch(strip.row_at(radius + step));
+
+  // Sum the first window, but for its last row.
+  typename Strip::Sums columns = {};
+  [[maybe_unused]] constexpr int pairs_at_once = Strip::vectors > 1 ? 1 : 4 / Strip::loads;
+#pragma unroll pairs_at_once
+  for (int i = 0; i < 2 * radius; i += 2) {
+    const Row first = reader.finish(reader.fetch(strip.row_at(i - radius)));
+    const Row second = reader.finish(reader.fetch(strip.row_at(i + 1 - radius)));
+    add_rows<Strip, 1>(columns, first, second);
+    if constexpr (has_ring) {
+      ring[i][threadIdx.x] = first;
+      ring[i + 1][threadIdx.x] = second;
+    }
+  }
+  int oldest = 2 * radius;
+  if constexpr (has_ring) ring[oldest][threadIdx.x] = {};
+
+  const StripDivider<Strip> divider(bands, strip.x - Strip::reach);
+#pragma unroll 1
+  for (int step = 0; step < bands.rows; ++step) {
+    const Row fresh = reader.finish(entering);
+    entering = reader.fetch(strip.row_at(step + 1 + radius));
+    Row stale;
+    if constexpr (has_ring) {
+      stale = ring[oldest][threadIdx.x];
+      ring[oldest][threadIdx.x] = fresh;
+      oldest = oldest == 2 * radius ? 0 : oldest + 1;
+    } else {
+      stale = reader.finish(leaving);
+      leaving = reader.fetch(strip.row_at(step - radius));
+    }
+    if (ahead > 0) reader.prefetch(strip.row_at(step + 1 + radius + ahead));
+    add_rows<Strip, -1>(columns, fresh, stale);
+
+    typename Strip::Sums windows;
+    sum_across<Strip>(columns, windows);
+    const int y = strip.row_at(step);
+    store_means<Strip, near_border>(out, bands, strip, y, divider.means(windows, y));
+  }
+}
+
+/// The first `outer_blocks` take the strips at the ends of the rows. Those cost more a step, so their bands
+/// are shorter. The others take the inner strips, if there are any: with one load a row, the border costs too
+/// little to repay a second copy of the loop.
+///
+/// Registers are rationed so that an SM holds `blocks` blocks. L2 is asked for rows `ahead` steps early.
+template <class Strip, int block, int blocks, bool has_ring>
+__global__ void __launch_bounds__(block, blocks)
+    tuned(const Byte* image, Byte* out, int pitch, int height, int outer_blocks, int outer_rows,
+          int outer_strips, int inner_rows, int inner_strips, int ahead) {
+  if (Strip::loads == 1 || blockIdx.x < outer_blocks) {
+    const int on_left = inner_strips == 0 ? outer_strips : Strip::border_strips + Strip::halo_lanes;
+    const Bands bands{pitch, height, outer_rows, outer_strips, on_left, inner_strips - 2 * Strip::halo_lanes};
+    walk_strip<Strip, block, has_ring, true>(image, out, bands, Strip(bands, blockIdx.x), ahead);
+  } else {
+    const Bands bands{pitch, height, inner_rows, inner_strips, 0, Strip::border_strips};
+    walk_strip<Strip, block, has_ring, false>(image, out, bands, Strip(bands, blockIdx.x - outer_blocks),
+                                              ahead);
+  }
+}
+
+}  // namespace blur
