@@ -1,6 +1,6 @@
 // What the histograms share: the bins, and a block's own copy of their counts.
 //
-// Every kernel adds to `out`, which the plan zeroes first.
+// Every kernel but tuned adds to `out`, which the plan zeroes first.
 #pragma once
 
 #include "common/geometry.cuh"

@@ -9,12 +9,12 @@
 
 namespace reduction {
 
-/// Every lane gets the result over all lanes.
-template <class Op, class T>
+/// Lane 0 gets the result over the first `lanes` lanes. The others must hold the identity.
+template <class Op, int lanes = warp_size, class T>
 __device__ __forceinline__ T across_warp(T value) {
 #pragma unroll
   for (int distance = warp_size / 2; distance > 0; distance /= 2) {
-    value = Op::combine(value, __shfl_xor_sync(whole_warp, value, distance));
+    if (distance < lanes) value = Op::combine(value, __shfl_xor_sync(whole_warp, value, distance));
   }
   return value;
 }

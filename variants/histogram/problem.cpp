@@ -69,6 +69,11 @@ void reference(const Values& problem, const std::vector<Array>& inputs, const Ex
 
 }  // namespace
 
+std::string bins_of(const Values& problem) {
+  return instance("histogram::Bins", problem.integer("low"), problem.integer("high"),
+                  problem.integer("bin_width"));
+}
+
 Algorithm problem() {
   return {.name = "histogram",
           .summary = "Counts of the bytes in [low, high), in bins of bin_width values.",
@@ -85,8 +90,11 @@ Algorithm problem() {
                               {{"low", 97}, {"high", 123}, {"bin_width", 4}, {"data", "letters"}},
                               {{"n", 20011}, {"data", "skewed"}},
                               // One bin, wider than the range.
-                              {{"n", 20011}, {"low", 200}, {"bin_width", 100}, {"data", "one_value"}}}},
-          .fastest = "interleaved"};
+                              {{"n", 20011}, {"low", 200}, {"bin_width", 100}, {"data", "one_value"}},
+                              // Enough for tuned's longer batches on the cpu backend.
+                              {{"n", 1100009}, {"high", 250}, {"bin_width", 3}},
+                              // One bin for every value.
+                              {{"n", 1009}, {"bin_width", 256}}}}};
 }
 
 }  // namespace warpsweep::histograms

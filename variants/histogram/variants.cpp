@@ -1,6 +1,7 @@
 #include "harness/catalog/plan_shapes.hpp"
 #include "variants/catalog.hpp"
 #include "variants/histogram/problem.hpp"
+#include "variants/histogram/tuned.hpp"
 
 namespace warpsweep {
 namespace histograms {
@@ -14,8 +15,7 @@ Plan counting_plan(const std::string& kernel, const Request& request) {
   const Index coarsen = request.params.integer_or("coarsen", 1);
   skip_unless(coarsen <= (1 << 30) / block, "a tile holds at most 2^30 bytes");
 
-  const std::string bins = instance("histogram::Bins", problem.integer("low"), problem.integer("high"),
-                                    problem.integer("bin_width"));
+  const std::string bins = bins_of(problem);
   const std::string name = request.params.find("coarsen") != nullptr
                                ? instance("histogram::" + kernel, bins, block, coarsen)
                                : instance("histogram::" + kernel, bins, block);
@@ -99,6 +99,12 @@ Algorithm histogram() {
                  .summary = "A streak of one bin is counted in a register, and added once.",
                  .params = runs,
                  .plan = counting("aggregated")});
+  algorithm.add({.name = "tuned",
+                 .technique = Technique::tuned,
+                 .builds_on = "interleaved",
+                 .summary = "Vector loads, a counter for each value and lane, and one launch.",
+                 .params = {{"block", {"auto"}}, {"coarsen", {"auto"}}},
+                 .plan = histograms::tuned_plan});
   algorithm.add(vendor_variant("vendor", "CUB", "histogram", "cub::DeviceHistogram."));
   return algorithm;
 }

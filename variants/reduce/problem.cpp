@@ -95,6 +95,17 @@ void reference(const Values& problem, const std::vector<Array>& inputs, const Ex
 
 }  // namespace
 
+DType value_type(const Request& request) {
+  const DType type = request.layout.output.type;
+  return type == DType::i32 && request.problem.text("op") == "sum" ? DType::u32 : type;
+}
+
+std::string combiner(const Request& request) {
+  const std::string& op = request.problem.text("op");
+  const char* extreme = op == "max" ? "reduction::Max" : "reduction::Min";
+  return instance(op == "sum" ? "reduction::Sum" : extreme, value_type(request));
+}
+
 Algorithm problem() {
   return {.name = "reduce",
           .summary = "The sum, maximum or minimum of an array. Sums of i32 wrap.",
@@ -111,8 +122,9 @@ Algorithm problem() {
                               {{"n", 70001}, {"dtype", "i32"}},
                               {{"n", 4099}, {"op", "min"}},
                               {{"n", 4099}, {"op", "max"}, {"dtype", "i32"}},
-                              {{"n", 4099}, {"op", "min"}, {"dtype", "i32"}}}},
-          .fastest = "coarsened"};
+                              {{"n", 4099}, {"op", "min"}, {"dtype", "i32"}},
+                              // With blocks of 96, more tiles than one group of tuned's tree holds.
+                              {{"n", 120011}}}}};
 }
 
 }  // namespace warpsweep::reductions

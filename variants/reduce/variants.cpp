@@ -3,26 +3,18 @@
 #include "harness/catalog/plan_shapes.hpp"
 #include "variants/catalog.hpp"
 #include "variants/reduce/problem.hpp"
+#include "variants/reduce/tuned.hpp"
 
 namespace warpsweep {
 namespace reductions {
 namespace {
 
-/// Kernels add integers as unsigned, where wrapping is defined.
-DType value_type(const Request& request) {
-  const DType type = request.layout.output.type;
-  return type == DType::i32 && request.problem.text("op") == "sum" ? DType::u32 : type;
-}
-
 std::string kernel_name(const std::string& kernel, const Request& request) {
-  const std::string& op = request.problem.text("op");
-  const char* extreme = op == "max" ? "reduction::Max" : "reduction::Min";
   const DType type = value_type(request);
-  const std::string combiner = instance(op == "sum" ? "reduction::Sum" : extreme, type);
   const Index block = request.params.integer("block");
   const Index coarsen = request.params.integer_or("coarsen", 0);
-  return coarsen > 0 ? instance("reduction::" + kernel, type, combiner, block, coarsen)
-                     : instance("reduction::" + kernel, type, combiner, block);
+  return coarsen > 0 ? instance("reduction::" + kernel, type, combiner(request), block, coarsen)
+                     : instance("reduction::" + kernel, type, combiner(request), block);
 }
 
 /// A plan with no steps yet. A thread takes two elements, unless the variant has `coarsen`.
@@ -159,6 +151,12 @@ Algorithm reduce() {
                  .summary = "An accumulator a thread over many tiles, shuffles, and one commit a block.",
                  .params = runs,
                  .plan = reductions::privatized_plan});
+  algorithm.add({.name = "tuned",
+                 .technique = Technique::tuned,
+                 .builds_on = "privatized",
+                 .summary = "Vector loads, and one launch in which blocks collect each other's results.",
+                 .params = {{"block", {"auto"}}, {"coarsen", {"auto"}}},
+                 .plan = reductions::tuned_plan});
   algorithm.add(vendor_variant("vendor", "CUB", "reduce", "cub::DeviceReduce."));
   return algorithm;
 }

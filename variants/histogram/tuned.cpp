@@ -1,0 +1,40 @@
+#include "variants/histogram/tuned.hpp"
+
+#include <algorithm>
+
+#include "variants/histogram/problem.hpp"
+
+namespace warpsweep::histograms {
+
+Plan tuned_plan(const Request& request) {
+  constexpr Index vector_bytes = 16;
+  const Index n = request.problem.integer("n");
+  if (request.problem.integer("bin_width") == 256 && request.problem.integer("low") == 0 &&
+      request.problem.integer("high") == 256) {
+    return {.source = "histogram/tuned.cuh",
+            .steps = {Launch{"histogram::count_all", {1}, {1}, {n, Pointer{"out"}}}}};
+  }
+
+  const Index multiprocessors = request.device.multiprocessors;
+  const Index vectors = ceil_div(n, vector_bytes);
+  // A short input is spread over more and smaller blocks.
+  const Index block = request.params.integer_or("block", vectors <= 512 * multiprocessors ? 512 : 1024);
+  skip_unless(block >= vector_bytes, "a block needs a thread for each byte past the last whole vector");
+  // More loads in flight pay only over many batches; before that, shorter code wins.
+  const Index coarsen = request.params.integer_or("coarsen", vectors <= 16 * block * multiprocessors ? 2 : 4);
+  skip_unless(coarsen <= 8, "a batch holds at most 8 vectors");
+
+  Plan plan{.source = "histogram/tuned.cuh", .tile = {block * vector_bytes}};
+  const Index blocks = std::min(ceil_div(vectors, block), multiprocessors);
+  // Each four bins have a 128-byte line to themselves.
+  const Index lines = ceil_div(request.layout.output.count(), Index{4});
+  const Pointer tallies = plan.add_scratch("tallies", DType::u64, lines * 128 / size_of(DType::u64));
+  plan.uploads = {Fill{tallies.buffer, 0}};
+  plan.steps = {Launch{instance("histogram::tuned", bins_of(request.problem), block, coarsen),
+                       {blocks},
+                       {block},
+                       {Pointer{"bytes"}, n, Pointer{"out"}, tallies}}};
+  return plan;
+}
+
+}  // namespace warpsweep::histograms
