@@ -87,7 +87,11 @@ Algorithm problem() {
                           {{"dtype", "f32"}},
                           {{"kind", "exclusive"}, {"dtype", "f32"}},
                           // Enough tiles for a third level of the hierarchy.
-                          {{"n", 70001}, {"kind", "exclusive"}}}}};
+                          {{"n", 70001}, {"kind", "exclusive"}},
+                          // For tuned: a few small tiles; then more tiles than may load at once, and with the
+                          // smaller block a second level of its tree.
+                          {{"n", 5003}},
+                          {{"n", 120011}, {"dtype", "f32"}}}}};
 }
 
 }  // namespace warpsweep::scans

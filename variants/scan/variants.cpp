@@ -4,22 +4,13 @@
 
 #include "harness/catalog/plan_shapes.hpp"
 #include "variants/catalog.hpp"
+#include "variants/scan/launch.hpp"
 #include "variants/scan/problem.hpp"
+#include "variants/scan/tuned.hpp"
 
 namespace warpsweep {
 namespace scans {
 namespace {
-
-/// Kernels add integers as unsigned, where wrapping is defined.
-DType sum_type(const Request& request) {
-  return is_float(request.layout.output.type) ? DType::f32 : DType::u32;
-}
-
-bool is_exclusive(const Request& request) { return request.problem.text("kind") == "exclusive"; }
-
-void need_whole_warps(const Request& request) {
-  skip_unless(request.params.integer("block") % warp_threads == 0, "shuffles need a block of whole warps");
-}
 
 Plan naive_plan(const Request& request) {
   const Index n = request.problem.integer("n");
@@ -90,36 +81,8 @@ struct Hierarchical {
 };
 
 Plan privatized_plan(const Request& request) {
-  need_whole_warps(request);
+  need_whole_warps(request.params.integer("block"));
   return Hierarchical{"privatized"}(request);
-}
-
-Plan tuned_plan(const Request& request) {
-  need_whole_warps(request);
-  constexpr Index lanes = 4;
-  const Index n = request.problem.integer("n");
-  const Index block = request.params.integer("block");
-
-  // Large tiles exchange fewer totals, but a short input needs many tiles to fill the GPU.
-  Index rows = 12;
-  while (rows > 1 && ceil_div(n, block * rows * lanes) < request.device.multiprocessors) rows /= 2;
-  rows = request.params.integer_or("coarsen", rows);
-
-  Plan plan{.source = "scan/tuned.cuh", .tile = {block * rows * lanes}};
-  const Index tiles = ceil_div(n, plan.tile.x);
-  Index words = 1;
-  for (Index nodes = tiles; nodes > 1; nodes = ceil_div(nodes, warp_threads)) words += nodes;
-  const Pointer state = plan.add_scratch("state", DType::u64, words);
-  // Much farther ahead, lines would leave L2 again before they are used.
-  const Index ahead = request.device.l2_bytes / 16 / size_of(sum_type(request));
-  if (tiles > 1) plan.steps.emplace_back(Fill{state.buffer, 0});
-  plan.steps.emplace_back(
-      Launch{.kernel = instance("scan::tuned", sum_type(request), block, rows, is_exclusive(request)),
-             .grid = {tiles},
-             .block = {block},
-             .arguments = {Pointer{"values"}, Pointer{"out"}, n, state, ahead},
-             .shared_bytes = plan.tile.x * size_of(sum_type(request))});
-  return plan;
 }
 
 }  // namespace
@@ -173,12 +136,7 @@ Algorithm scan() {
                  .summary = "A thread's run in registers, and shuffles for the totals.",
                  .params = {{"block", {256, 128, 512}}, {"coarsen", {4, 2, 8}}},
                  .plan = scans::privatized_plan});
-  algorithm.add({.name = "tuned",
-                 .technique = Technique::tuned,
-                 .builds_on = "privatized",
-                 .summary = "One pass: tiles wait in shared memory while their totals meet in a tree.",
-                 .params = {{"block", {128}}, {"coarsen", {"auto"}}},
-                 .plan = scans::tuned_plan});
+  algorithm.add(scans::tuned_variant());
   algorithm.add(vendor_variant("vendor", "CUB", "scan", "cub::DeviceScan."));
   return algorithm;
 }

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "harness/catalog/algorithm.hpp"
+
+/// What the plans of scan have in common.
+namespace warpsweep::scans {
+
+/// Kernels add integers as unsigned, where wrapping is defined.
+inline DType sum_type(const Request& request) {
+  return is_float(request.layout.output.type) ? DType::f32 : DType::u32;
+}
+
+inline bool is_exclusive(const Request& request) { return request.problem.text("kind") == "exclusive"; }
+
+inline void need_whole_warps(Index block) {
+  skip_unless(block % warp_threads == 0, "shuffles need a block of whole warps");
+}
+
+}  // namespace warpsweep::scans
