@@ -65,8 +65,9 @@ __global__ void __launch_bounds__(block)
   const int count = int(clamp<Index>(n - first, 0, Strip::size));
   strip.start_load(values + first, count);
   // The tiles of the first window are loading already, and asking twice slows them down.
-  if (levels > 0 && ticket.place + ahead >= window)
+  if (levels > 0 && ticket.place + ahead >= window) {
     prefetch_tile<block, tile_size>(values, n, ticket.place + ahead);
+  }
   strip.finish_load();
 
   const T run_total = strip.run_total();

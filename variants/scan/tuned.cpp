@@ -24,8 +24,9 @@ Index choose_rows(Index n, Index block, const Device& device) {
   const Index most_tiles = block_rows <= most_rows_alone ? 1 : device.multiprocessors * 3 / 2;
   Index rows = 1;
   while (rows < most_rows && rows * most_tiles < block_rows &&
-         parked_bytes(block, 2 * rows) < device.shared_bytes_per_block)
+         parked_bytes(block, 2 * rows) < device.shared_bytes_per_block) {
     rows *= 2;
+  }
   return rows;
 }
 
