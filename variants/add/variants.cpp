@@ -108,9 +108,10 @@ Plan tuned_pitched_plan(const Rows& rows, Index block) {
 
 Plan tuned_plan(const Request& request) {
   const Rows rows = rows_of(request);
-  const Index block = request.params.integer("block");
-  return rows.pitch == rows.shape.x ? tuned_dense_plan(rows.shape.count(), block)
-                                    : tuned_pitched_plan(rows, block);
+  if (rows.pitch > rows.shape.x) return tuned_pitched_plan(rows, request.params.integer_or("block", 256));
+  // Large blocks stream slightly better, but spread a short input over the multiprocessors less evenly.
+  const bool is_long = request.layout.output.bytes() > request.device.l2_bytes;
+  return tuned_dense_plan(rows.shape.count(), request.params.integer_or("block", is_long ? 512 : 256));
 }
 
 Variant tuned_variant() {
@@ -118,7 +119,7 @@ Variant tuned_variant() {
           .technique = Technique::tuned,
           .builds_on = "privatized",
           .summary = "A thread a vector, with all rows dealt out end to end.",
-          .params = {{"block", {256}}},
+          .params = {{"block", {"auto"}}},
           .plan = tuned_plan};
 }
 
