@@ -44,16 +44,23 @@ void reference(const Values& problem, const std::vector<Array>& inputs, const Ex
 }  // namespace
 
 Algorithm problem() {
-  // The last case is longer than constant memory.
-  const std::vector<Values> cases{{}, {{"m", 301}, {"k", 67}}, {{"m", 3}, {"k", 16411}}};
+  const std::vector<Values> cases{
+      {},
+      {{"m", 301}, {"k", 67}},
+      // Longer than constant memory.
+      {{"m", 3}, {"k", 16411}},
+      // Enough short rows for several a thread, in 8-byte vectors.
+      {{"m", 12301}, {"k", 2}},
+      // Enough work for large blocks, whose parts of several rows share x, in 16-byte vectors.
+      {{"m", 3}, {"k", 90004}},
+  };
   return {.name = "matvec",
           .summary = "The product of a matrix and a vector.",
           .keys = {{"m", 4096}, {.name = "k", .fallback = 4096, .maximum = longest_row}},
           .layout = layout,
           .trials = trials,
           .reference = reference,
-          .check = {.sizes = {"k", "m"}, .cases = cases},
-          .fastest = "privatized"};
+          .check = {.sizes = {"k", "m"}, .cases = cases}};
 }
 
 }  // namespace warpsweep::matvecs

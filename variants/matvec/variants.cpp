@@ -1,5 +1,6 @@
 #include "harness/catalog/plan_shapes.hpp"
 #include "variants/catalog.hpp"
+#include "variants/line_sums/plan.hpp"
 #include "variants/matvec/problem.hpp"
 
 namespace warpsweep {
@@ -57,6 +58,13 @@ Plan privatized_plan(const Request& request) {
   return rows_plan(request, "privatized", {warp_threads, block / warp_threads});
 }
 
+Plan tuned_plan(const Request& request) {
+  const Index m = request.problem.integer("m");
+  const Index k = request.problem.integer("k");
+  return line_sums::plan_of(request,
+                            {.family = "matvec", .shape = {1, k, m}, .elements = m * k, .is_weighted = true});
+}
+
 }  // namespace
 }  // namespace matvecs
 
@@ -94,6 +102,14 @@ Algorithm matvec() {
                  .summary = "A warp a row, a sum a lane.",
                  .params = {{"block", {256, 64, 128, 512}}},
                  .plan = matvecs::privatized_plan});
+  algorithm.add(
+      {.name = "tuned",
+       .technique = Technique::tuned,
+       .builds_on = "privatized",
+       .summary =
+           "A team of threads a row, sized to it, with wide loads. A few long ones are cut into parts.",
+       .params = {{"block", {"auto"}}, {"coarsen", {"auto"}}},
+       .plan = matvecs::tuned_plan});
   algorithm.add(vendor_variant("vendor", "cuBLAS", "matvec", "cublasSgemv."));
   return algorithm;
 }

@@ -56,6 +56,14 @@ std::vector<Values> check_cases() {
       // One group that is larger than the input.
       {{"n", 50}, {"count", 100}, {"stride", 7}},
       {{"n", 1500}, {"count", 1}},
+      // Vectors of 16 and 8 bytes across columns, and several groups of columns a thread.
+      {{"n", 2000}, {"count", 9}, {"stride", 8}},
+      {{"n", 40002}, {"count", 2}, {"stride", 262}},
+      // Few long rows and columns, which are cut into parts. The last parts of the last group are empty.
+      {{"n", 30000}, {"count", 20000}},
+      {{"n", 15001}, {"count", 4000}, {"stride", 3}},
+      // Enough of them for the largest block.
+      {{"n", 1050000}, {"count", 7000}, {"stride", 140}},
   };
 }
 

@@ -4,6 +4,7 @@
 
 #include "harness/catalog/plan_shapes.hpp"
 #include "variants/catalog.hpp"
+#include "variants/line_sums/plan.hpp"
 #include "variants/segment_sum/problem.hpp"
 
 namespace warpsweep {
@@ -67,6 +68,14 @@ Plan shared_plan(const Request& request) {
   return plan_of(request, "shared", cover({shape.x, 1, shape.z}, outputs).x, outputs.count(), box);
 }
 
+Plan tuned_plan(const Request& request) {
+  const Dim3 shape = shape_of(request.problem);
+  Plan plan = line_sums::plan_of(
+      request, {.family = "segment_sum", .shape = shape, .elements = request.problem.integer("n")});
+  plan.tile = {plan.tile.y * shape.y};  // As in plan_of(), the elements that a block sums.
+  return plan;
+}
+
 }  // namespace
 }  // namespace segment_sums
 
@@ -75,7 +84,6 @@ Algorithm segment_sum() {
   const Param blocks{"block", {256, 128, 512}};
 
   Algorithm algorithm = segment_sums::problem();
-  algorithm.fastest = "shared";
   algorithm.add({.name = "naive",
                  .technique = Technique::naive,
                  .summary = "A thread an output, added up in global memory.",
@@ -105,6 +113,14 @@ Algorithm segment_sum() {
                  .summary = "a + b staged coalesced in shared memory, `tile` terms of each segment a round.",
                  .params = {{"block", {256, 128}}, {"tile", {16, 8, 32}}},
                  .plan = segment_sums::shared_plan});
+  algorithm.add(
+      {.name = "tuned",
+       .technique = Technique::tuned,
+       .builds_on = "privatized",
+       .summary =
+           "A team of threads a segment, sized to it, with wide loads. A few long ones are cut into parts.",
+       .params = {{"block", {"auto"}}, {"coarsen", {"auto"}}},
+       .plan = segment_sums::tuned_plan});
   algorithm.add(vendor_variant("vendor", "CUB", "segment_sum",
                                "cub::DeviceSegmentedReduce, or ReduceByKey for short segments."));
   return algorithm;

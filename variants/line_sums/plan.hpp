@@ -1,0 +1,45 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include "variants/line_sums/division.hpp"
+
+namespace warpsweep::line_sums {
+
+/// The tuned plan of segment_sum and matvec: one launch. Its tile is a round's terms by a block's lines.
+inline Plan plan_of(const Request& request, const Lines& lines) {
+  constexpr Index most_lines_a_team = 16;
+  const Index block = request.params.integer_or("block", usual_block(lines, request.device));
+  skip_unless(block % warp_threads == 0 && block <= request.device.threads_per_block,
+              fmt::format("block must be whole warps, up to {} threads", request.device.threads_per_block));
+  skip_unless(request.params.integer_or("coarsen", 1) <= most_lines_a_team,
+              fmt::format("more than {} sums a thread do not fit in its registers", most_lines_a_team));
+
+  const Division division = divide(lines, block, request);
+  const auto& [threads, depth, coarsen, rounds, parts] = division;
+  const Index tiles = ceil_div(lines.teams(), division.tile_teams());
+  const Index tile_lines = division.tile_teams() * lines.vector_lines();
+  const Index shared_bytes = threads.y == 1 ? 0 : tile_lines * threads.y * size_of(DType::f32);
+  skip_unless(shared_bytes <= static_shared_bytes,
+              fmt::format("the teams' sums take {} bytes, and static shared memory holds {}", shared_bytes,
+                          static_shared_bytes));
+
+  Plan plan{.source = lines.family + "/tuned.cuh",
+            .tile = {depth * threads.y * lines.vector_terms(), tile_lines}};
+  const Index cut_tiles = parts > 1 ? tiles : 1;
+  const Pointer partial_sums = plan.add_scratch("partial_sums", DType::f32, cut_tiles * parts * tile_lines);
+  const Pointer arrivals = plan.add_scratch("arrivals", DType::u32, cut_tiles);
+  plan.uploads = {Fill{arrivals.buffer, 0}};
+
+  const std::string work = instance("line_sums::Division", lines.stride(), lines.count(), threads,
+                                    lines.width(), depth, coarsen, rounds, parts);
+  const std::vector<Buffer>& inputs = request.layout.inputs;
+  plan.steps = {Launch{.kernel = instance(lines.family + "::tuned", work),
+                       .grid = {tiles, parts},
+                       .block = {threads.count()},
+                       .arguments = {Pointer{inputs[0].name}, Pointer{inputs[1].name}, lines.elements,
+                                     Pointer{"out"}, lines.outputs(), partial_sums, arrivals}}};
+  return plan;
+}
+
+}  // namespace warpsweep::line_sums
