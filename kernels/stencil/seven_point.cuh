@@ -2,12 +2,25 @@
 #pragma once
 
 #include "common/halo_tile.cuh"
+#include "common/memory.cuh"
 
 namespace stencil {
 
 /// A cell and its six neighbours, in the order of the coefficients.
 struct Star {
   float centre, left, right, above, below, behind, ahead;
+};
+
+/// Four neighbours along x.
+using Row = Vector<float>;
+
+/// The coefficients as a kernel's argument.
+struct Coefficients {
+  float terms[7];
+
+  __device__ __forceinline__ Star star() const {
+    return {terms[0], terms[1], terms[2], terms[3], terms[4], terms[5], terms[6]};
+  }
 };
 
 /// The star of `cells` around `at`.

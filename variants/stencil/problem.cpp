@@ -195,6 +195,12 @@ std::vector<Values> check_cases() {
       {{"steps", 5}, {"width", 35}, {"height", 11}, {"depth", 7}},
       // So many steps that each exact trial has one term.
       {{"steps", 23}, {"width", 5}, {"height", 3}, {"depth", 3}},
+      // Several tiles along each axis, for passes that fuse steps, with rows that suit vectors and rows that
+      // do not.
+      {{"steps", 4}, {"width", 140}, {"height", 43}, {"depth", 9}},
+      {{"steps", 7}, {"width", 133}, {"height", 21}, {"depth", 6}},
+      // So few steps and tiles that the blocks of such a pass wait for memory, and keep pace with each other.
+      {{"steps", 2}, {"width", 60}, {"height", 74}, {"depth", 12}},
   };
 }
 
@@ -210,8 +216,7 @@ Algorithm problem() {
           .layout = layout,
           .trials = trials,
           .reference = reference,
-          .check = {.sizes = {"width", "height", "depth"}, .cases = check_cases()},
-          .fastest = "privatized"};
+          .check = {.sizes = {"width", "height", "depth"}, .cases = check_cases()}};
 }
 
 }  // namespace warpsweep::stencils

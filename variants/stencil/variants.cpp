@@ -1,5 +1,6 @@
 #include "variants/catalog.hpp"
 #include "variants/stencil/problem.hpp"
+#include "variants/stencil/tuned.hpp"
 #include "variants/windows/tiling.hpp"
 
 namespace warpsweep {
@@ -66,6 +67,13 @@ Algorithm stencil() {
                  .summary = "The neighbours in z in registers, and one plane in shared memory.",
                  .params = marches,
                  .plan = launches_of("privatized", CoefficientsIn::constant_memory)});
+  algorithm.add(
+      {.name = "tuned",
+       .technique = Technique::tuned,
+       .builds_on = "privatized",
+       .summary = "Several steps in one pass, with a patch of each step's planes in a thread's registers.",
+       .params = {{"fuse", {"auto"}}, {"block", {"auto"}}, {"coarsen", {"auto"}}, {"tile_z", {"auto"}}},
+       .plan = stencils::tuned_plan});
   return algorithm;
 }
 

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <optional>
+
+#include "harness/catalog/algorithm.hpp"
+
+namespace warpsweep::stencils {
+
+/// The cells that a thread takes along x, and their bytes, which move in one access.
+constexpr Index row_cells = 4;
+constexpr Index row_bytes = row_cells * sizeof(float);
+/// On one multiprocessor.
+constexpr Index most_resident_blocks = 16;
+
+/// What one launch of stencil::tuned has to do.
+struct Pass {
+  Index steps = 1;
+  /// Whether the rows that it reads, and those that it writes, start at multiples of `row_bytes`.
+  bool grid_aligned = true;
+  bool out_aligned = true;
+};
+
+/// How a pass divides the grid among blocks.
+struct March {
+  Pass pass;
+  /// The patches across and down a tile, and the rows of each.
+  Dim3 block;
+  Index rows = 1;
+  Index shared_bytes = 0;
+  Dim3 tiles = {};
+  /// The planes that a block puts out.
+  Index planes = 1;
+  /// Whether the blocks use RunPrefetcher and Pacer of kernels/stencil/layer.cuh.
+  bool prefetches = false;
+  bool is_paced = false;
+  /// An estimate, good only for choosing among launches.
+  double microseconds = 0;
+};
+
+/// Whether a pass finds the output of the pass before in L2.
+bool stays_in_l2(const Request& request);
+
+/// An estimate of the time that it takes just to read and write the grid.
+double copy_microseconds(const Request& request);
+
+/// The fastest way to make a pass, if the params and the device allow any.
+std::optional<March> best_march(const Request& request, Pass pass);
+
+}  // namespace warpsweep::stencils

@@ -1,0 +1,139 @@
+#include "variants/stencil/tuned.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include "variants/stencil/march.hpp"
+#include "variants/windows/tiling.hpp"
+
+namespace warpsweep::stencils {
+namespace {
+
+/// More steps than this leave too little of a tile outside its halo.
+constexpr Index most_fused_steps = 6;
+constexpr double launch_microseconds = 1.5;
+/// A march that starts early gets its blocks spread unevenly, which only a brief one makes up for.
+constexpr double longest_overlapping_microseconds = 12;
+
+/// The passes share the steps evenly, the longer ones first.
+Index steps_of(Index pass, Index passes, Index steps) { return ceil_div(steps - pass, passes); }
+
+/// The number of passes that should be fastest.
+Index best_pass_count(const Request& request, Index steps) {
+  const auto microseconds_of = [&](Index fused) {
+    if (fused == 1) return 1.1 * copy_microseconds(request);
+    const std::optional<March> march = best_march(request, {fused});
+    return march ? march->microseconds : std::numeric_limits<double>::max();
+  };
+  Index best = steps;
+  double least = std::numeric_limits<double>::max();
+  for (Index fused = 1; fused <= std::min(steps, most_fused_steps); ++fused) {
+    const Index passes = ceil_div(steps, fused), longer = steps % passes;
+    double total = static_cast<double>(passes) * launch_microseconds +
+                   static_cast<double>(passes - longer) * microseconds_of(steps / passes);
+    if (longer > 0) total += static_cast<double>(longer) * microseconds_of(steps / passes + 1);
+    if (total < least) best = passes;
+    least = std::min(least, total);
+  }
+  return best;
+}
+
+void add_one_step(Plan& plan, const Request& request, const Pointer& from, const Pointer& to) {
+  const Dim3 shape = windows::shape_of(request.problem);
+  const Device& device = request.device;
+  const Index block = request.params.integer_or("block", 256);
+  const Index plane = shape.x * shape.y;
+  const Index vectors = std::max<Index>(shape.count() / row_cells, 1);
+  const Index pitch = std::max<Index>(plane / row_cells, 1);
+
+  // Long columns load the fewest cells twice, but a small grid needs short ones to fill the GPU.
+  const Index enough_threads = device.multiprocessors * device.threads_per_block / 2;
+  Index planes = 4;
+  while (planes > 1 && (planes > shape.z || vectors / planes < enough_threads)) planes /= 2;
+  const Index layers = ceil_div(vectors, pitch * planes);
+  // A layer of a band must stay in L2 until the next layer has used its last planes.
+  const Index bands = ceil_div(pitch, std::max(device.l2_bytes / 24 / row_bytes, block));
+  const Index band = std::min(pitch, ceil_div(pitch, bands * warp_threads) * warp_threads);
+  // Prefetching pays only where most threads start long after the first.
+  const bool is_long = request.layout.output.bytes() > device.l2_bytes;
+  const Index ahead = is_long ? std::max(device.l2_bytes / 32 / (planes * row_bytes), block) : 0;
+
+  const bool is_huge = shape.count() > std::numeric_limits<std::int32_t>::max();
+  plan.tile = {warp_threads, ceil_div(block * row_cells, warp_threads), planes};
+  plan.steps.emplace_back(
+      Launch{.kernel = instance("stencil::one_step", is_huge ? "unsigned long long" : "unsigned", block,
+                                planes, shape.x % row_cells, plane % row_cells),
+             .grid = {ceil_div(band * bands * layers, block)},
+             .block = {block},
+             .arguments = {from, to, shape, ByValue{"coefficients"}, pitch, band, layers, ahead},
+             .overlaps = !plan.steps.empty()});
+}
+
+void add_march(Plan& plan, const Request& request, Pass pass, const Pointer& from, const Pointer& to,
+               const Pointer& arrivals) {
+  const std::optional<March> march = best_march(request, pass);
+  skip_unless(march.has_value(), "no tile with these params is wider than its halo and fits a block");
+  if (march->is_paced) plan.steps.emplace_back(Fill{arrivals.buffer, 0});
+  plan.tile = {march->block.x * row_cells, march->block.y * march->rows, march->planes};
+  plan.steps.emplace_back(Launch{
+      .kernel = instance("stencil::tuned", march->block, march->rows, pass.steps, pass.grid_aligned,
+                         pass.out_aligned, march->prefetches, march->is_paced),
+      .grid = {march->tiles.count()},
+      .block = {march->block.count()},
+      .arguments = {from, to, windows::shape_of(request.problem), ByValue{"coefficients"}, march->tiles,
+                    march->planes, arrivals},
+      .shared_bytes = march->shared_bytes,
+      .overlaps =
+          !plan.steps.empty() && !march->is_paced && march->microseconds < longest_overlapping_microseconds});
+}
+
+}  // namespace
+
+Plan tuned_plan(const Request& request) {
+  const Dim3 shape = windows::shape_of(request.problem);
+  const Index block = request.params.integer_or("block", warp_threads);
+  skip_unless(block % warp_threads == 0 && block <= request.device.threads_per_block,
+              "the block must be made of whole warps, up to the device's limit");
+  const Index fuse = request.params.integer_or("fuse", 0);
+  skip_unless(fuse <= most_fused_steps, fmt::format("a pass makes at most {} steps", most_fused_steps));
+
+  // A grid without an interior stays as it is, so one step is as good as any number.
+  const Index steps = std::min({shape.x, shape.y, shape.z}) < 3 ? 1 : request.problem.integer("steps");
+  const Index passes = fuse > 0 ? ceil_div(steps, fuse) : best_pass_count(request, steps);
+
+  // Between marches, rows can be padded to whole vectors. Then the output cannot serve as one of the two
+  // spares.
+  const bool is_aligned = shape.x % row_cells == 0;
+  const Index padded_cells = ceil_div(shape.x, row_cells) * row_cells * shape.y * shape.z;
+  const Index memory = request.device.memory_bytes;
+  const bool has_room = memory == 0 || 5 * padded_cells * Index{sizeof(float)} <= memory;
+  const bool pads = !is_aligned && steps >= 2 * passes && has_room;
+
+  Plan plan{.source = "stencil/tuned.cuh"};
+  // A count for each plane of each march: see Pacer in layer.cuh.
+  const Index most_layers = std::min<Index>(shape.z, most_resident_blocks * request.device.multiprocessors);
+  const Pointer arrivals =
+      plan.add_scratch("arrivals", DType::u32, 2 * shape.z + 2 * most_fused_steps * most_layers);
+  const Index spare_cells = pads ? padded_cells : shape.count();
+  const Pointer out{"out"};
+  const Pointer spare = passes > 1 ? plan.add_scratch("spare", DType::f32, spare_cells) : out;
+  const Pointer other = passes > 2 && pads ? plan.add_scratch("other_spare", DType::f32, spare_cells) : out;
+
+  Pointer from{"grid"};
+  for (Index pass = 0; pass < passes; ++pass) {
+    const Index later = passes - 1 - pass;
+    const Pointer& between = later % 2 == 1 ? spare : other;
+    const Pointer& to = later == 0 ? out : between;
+    const Index fused = steps_of(pass, passes, steps);
+    if (fused == 1) {
+      add_one_step(plan, request, from, to);
+    } else {
+      add_march(plan, request, {fused, is_aligned || (pads && pass > 0), is_aligned || (pads && later > 0)},
+                from, to, arrivals);
+    }
+    from = to;
+  }
+  return plan;
+}
+
+}  // namespace warpsweep::stencils
