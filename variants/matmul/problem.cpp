@@ -157,8 +157,7 @@ Algorithm problem() {
           .layout = layout,
           .trials = trials,
           .reference = reference,
-          .check = {.sizes = {"n", "m", "k"}, .cases = check_cases()},
-          .fastest = "register_tiled"};
+          .check = {.sizes = {"n", "m", "k"}, .cases = check_cases()}};
 }
 
 }  // namespace warpsweep::matmuls

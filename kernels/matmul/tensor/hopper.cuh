@@ -1,0 +1,90 @@
+// The instructions of sm_90a that the tensor-core path needs, each under a name. They have no plain meaning:
+// elsewhere they trap, and no plan launches them.
+#pragma once
+
+#ifdef __CUDA_ARCH_FEAT_SM90_ALL
+#define HOPPER_ASM(...) asm volatile(__VA_ARGS__)
+#else
+#define HOPPER_ASM(...) __trap()
+#endif
+
+// NOLINTBEGIN(misc-unused-parameters, misc-const-correctness): only the assembly uses them.
+namespace matmul {
+
+/// Two floats, rounded to FP16 and packed with the first in the low bits.
+__device__ __forceinline__ unsigned to_halves(float2 pair) {
+  unsigned halves = 0;
+  HOPPER_ASM("cvt.rn.f16x2.f32 %0, %2, %1;" : "=r"(halves) : "f"(pair.x), "f"(pair.y));
+  return halves;
+}
+
+__device__ __forceinline__ float2 from_halves(unsigned halves) {
+  float2 pair{};
+  HOPPER_ASM("{ .reg .b16 x, y; mov.b32 {x, y}, %2; cvt.f32.f16 %0, x; cvt.f32.f16 %1, y; }" : "=f"(pair.x),
+             "=f"(pair.y) : "r"(halves));
+  return pair;
+}
+
+__device__ __forceinline__ unsigned shared_address(const void* pointer) {
+  unsigned address = 0;
+  HOPPER_ASM("{ .reg .u64 wide; cvta.to.shared.u64 wide, %1; cvt.u32.u64 %0, wide; }" : "=r"(address) : "l"(
+      pointer));
+  return address;
+}
+
+/// All four warps of a warpgroup give registers back to the block, or wait to take more.
+template <int count>
+__device__ __forceinline__ void shrink_registers_to() {
+  HOPPER_ASM("setmaxnreg.dec.sync.aligned.u32 %0;" ::"n"(count));
+}
+template <int count>
+__device__ __forceinline__ void grow_registers_to() {
+  HOPPER_ASM("setmaxnreg.inc.sync.aligned.u32 %0;" ::"n"(count));
+}
+
+/// One of the block's numbered barriers, for `threads` threads of which some only arrive.
+template <int threads>
+__device__ __forceinline__ void wait_at_barrier(int number) {
+  HOPPER_ASM("bar.sync %0, %1;" ::"r"(number), "n"(threads) : "memory");
+}
+template <int threads>
+__device__ __forceinline__ void arrive_at_barrier(int number) {
+  HOPPER_ASM("bar.arrive %0, %1;" ::"r"(number), "n"(threads) : "memory");
+}
+
+/// An mbarrier, in shared memory. A phase ends once all arrivals, and all bytes that they announced, are in.
+struct PhaseBarrier {
+  unsigned long long state;
+
+  /// A __syncthreads() must follow before it is used.
+  __device__ __forceinline__ void start(int arrivals) {
+    HOPPER_ASM("mbarrier.init.shared::cta.b64 [%0], %1; fence.mbarrier_init.release.cluster;" ::"r"(
+                   shared_address(this)),
+               "r"(arrivals) : "memory");
+  }
+
+  __device__ __forceinline__ void arrive() {
+    HOPPER_ASM("mbarrier.arrive.shared::cta.b64 _, [%0];" ::"r"(shared_address(this)) : "memory");
+  }
+
+  /// Arrives, and has the copy engine (TMA) bring an object that the phase waits for too.
+  template <class T>
+  __device__ __forceinline__ void arrive_with_copy(T& shared, const T& global) {
+    HOPPER_ASM(
+        "mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %3;"
+        "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%1], [%2], %3, [%0];" ::"r"(
+            shared_address(this)),
+        "r"(shared_address(&shared)), "l"(&global), "n"(int(sizeof(T))) : "memory");
+  }
+
+  /// Waits for the end of the phase with that parity. The phase before the first counts as odd.
+  __device__ __forceinline__ void wait(unsigned parity) {
+    HOPPER_ASM(
+        "{ .reg .pred ended; again: mbarrier.try_wait.parity.shared::cta.b64 ended, [%0], %1; @!ended bra "
+        "again; }" ::"r"(shared_address(this)),
+        "r"(parity) : "memory");
+  }
+};
+
+}  // namespace matmul
+// NOLINTEND(misc-unused-parameters, misc-const-correctness)

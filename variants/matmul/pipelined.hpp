@@ -1,0 +1,49 @@
+#pragma once
+
+#include "harness/catalog/algorithm.hpp"
+#include "variants/matmul/product.hpp"
+
+/// The plain FP32 product of matmul/pipelined.cuh, which `tuned` stands on too.
+namespace warpsweep::matmuls {
+
+/// One shape of the kernel.
+struct PipelineShape {
+  Dim3 warps;
+  Dim3 patch;
+  Index depth;
+  Index stages;
+  /// The share of the multiply-add units that it keeps busy on a large problem.
+  double efficiency;
+  Index order = 1, least = 3, period = 0;
+
+  Dim3 tile() const { return {warps.x * 8 * patch.x, warps.y * 4 * patch.y, depth}; }
+};
+
+/// A shape, the length of the slices of k, and the time that they are expected to take.
+struct PipelineChoice {
+  PipelineShape shape;
+  Index slice;
+  double microseconds;
+};
+
+/// The best of those that the params allow. A `slice` other than 0 is taken as given.
+PipelineChoice choose_pipeline(const Request& request, Index slice = 0);
+
+/// The lengths of slices that are worth a look, in whole steps of `depth`: that of the param, if it is set.
+std::vector<Index> slices_to_try(const Request& request, Index depth);
+
+/// What it is expected to add to the time that k is cut into slices of that length.
+double slicing_microseconds(const Product& product, Index slice);
+
+/// "matmul::Order::row_major".
+std::string b_order(const Product& product);
+
+/// Has `add_launches` write the slices' products to the pointer that it is given, and then adds them up.
+void add_sliced_product(Plan& plan, const Request& request, Index slice, const std::function<void(const Pointer&)>& add_launches);
+
+/// `kernel` takes the pipeline as its template argument.
+Launch pipelined_launch(const std::string& kernel, const Product& product, const PipelineChoice& choice, const Pointer& products);
+
+Plan pipelined_plan(const Request& request);
+
+}  // namespace warpsweep::matmuls
