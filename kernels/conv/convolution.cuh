@@ -8,13 +8,14 @@ namespace conv {
 enum class Border { zero, clamp };
 
 /// Output p is the sum over taps t of weight(t) * input(p + t - Padding).
-template <class T, int dimensions, class FilterSides, class PaddingSides, Border border_kind, bool flip>
+template <class T, int dimensions, class FilterSides, class PaddingSides, Border border_kind, bool flip,
+          class Offset = Index>
 struct Convolution {
   using Value = T;
   using Filter = FilterSides;
   using Padding = PaddingSides;
-  using Source = View<const T, dimensions>;
-  using Target = View<T, dimensions>;
+  using Source = View<const T, dimensions, Offset>;
+  using Target = View<T, dimensions, Offset>;
   static constexpr int rank = dimensions;
   static constexpr Border border = border_kind;
 

@@ -134,6 +134,8 @@ std::vector<Values> cases_1d() {
       {{"filter_width", 3}, {"mode", "valid"}, {"flip", true}, {"n", 16747}},
       {{"filter_width", 4}, {"border", "clamp"}, {"n", 16747}},
       {{"filter_width", 301}, {"n", 41}},
+      // Too long for an argument, and for one tile of shared memory.
+      {{"filter_width", 15001}, {"n", 3}, {"dtype", "f64"}, {"border", "clamp"}},
   };
 }
 
@@ -169,6 +171,7 @@ std::vector<Values> cases_2d() {
       {{"filter_width", 1}, {"border", "clamp"}, {"dtype", "f64"}},
       {{"filter_width", 19}, {"filter_height", 17}, {"width", 136}, {"height", 37}},
       {{"filter_width", 70}, {"filter_height", 3}, {"width", 41}, {"height", 2}, {"border", "clamp"}},
+      {{"filter_width", 1}, {"filter_height", 401}, {"width", 8}, {"height", 5}, {"border", "clamp"}},
   };
 }
 

@@ -1,36 +1,25 @@
-#include <algorithm>
 #include <array>
 
-#include "harness/catalog/plan_shapes.hpp"
 #include "variants/catalog.hpp"
-#include "variants/conv/geometry.hpp"
+#include "variants/conv/launch.hpp"
 #include "variants/conv/problem.hpp"
+#include "variants/conv/tuned.hpp"
 
 namespace warpsweep {
 namespace conv {
 namespace {
 
-/// More multiply-adds than this in a row of instructions overflow the instruction cache.
-constexpr Index most_unrolled_products = 4096;
-
-enum class FilterIn { global_memory, constant_memory, argument };
+enum class FilterIn { global_memory, constant_memory };
 
 /// One launch of `kernel` from conv/<kernel>.cuh, with a block for each tile of the output.
 template <class... More>
 Plan tiled_plan(const Request& request, const std::string& kernel, FilterIn place, Dim3 block, Dim3 tile,
                 const More&... template_arguments) {
-  const Geometry geometry = geometry_of(request.problem);
-  const std::string convolution = instance(
-      "conv::Convolution", request.layout.output.type, geometry.rank, geometry.filter, geometry.padding,
-      geometry.clamp ? "conv::Border::clamp" : "conv::Border::zero", geometry.flip);
   Plan plan{.source = "conv/" + kernel + ".cuh", .tile = tile};
-  Launch launch{
-      .kernel = instance("conv::" + kernel, convolution, block, template_arguments...),
-      .grid = cover(geometry.output, tile),
-      .block = block,
-      .arguments = {Pointer{request.layout.inputs[0].name}, geometry.input, Pointer{"out"}, geometry.output}};
+  Launch launch = tiled_launch(
+      request, instance("conv::" + kernel, convolution_type(request), block, template_arguments...), block,
+      tile);
   if (place == FilterIn::global_memory) launch.arguments.emplace_back(Pointer{"filter"});
-  if (place == FilterIn::argument) launch.arguments.emplace_back(ByValue{"filter"});
   if (place == FilterIn::constant_memory) upload_to_constant(plan, request.layout.inputs[1]);
   plan.steps.emplace_back(std::move(launch));
   return plan;
@@ -51,43 +40,9 @@ Plan coarsened_plan(const Request& request) {
   return tiled_plan(request, "coarsened", FilterIn::constant_memory, block, tile, coarsen);
 }
 
-Plan tuned_plan(const Request& request) {
-  const Geometry geometry = geometry_of(request.problem);
-  const Index lanes = 16 / size_of(request.layout.output.type);
-
-  // Taller patches reuse more, but a shorter one that the kernel can unroll whole is faster still.
-  const auto unrolls = [&](Index rows) {
-    return geometry.filter.count() * rows * lanes <= most_unrolled_products;
-  };
-  Index rows = !unrolls(8) && unrolls(4) ? 4 : 8;
-  const Dim3 block{request.params.integer("block_x"), request.params.integer_or("block_y", 32 / rows)};
-  const auto tile_of = [&](Index height) { return Dim3{block.x * lanes, block.y * height}; };
-  // A small image needs many blocks to fill the GPU.
-  while (rows > 1 && cover(geometry.output, tile_of(rows)).x < Index{6} * request.device.multiprocessors)
-    rows /= 2;
-  rows = request.params.integer_or("coarsen", rows);
-  const Dim3 tile = tile_of(rows);
-
-  // As PatchLayout in conv/tuned.cuh lays the tile out.
-  const Index skew = (lanes - geometry.padding.x % lanes) % lanes;
-  const Index staged_bytes =
-      ceil_div(skew + tile.x + geometry.filter.x - 1, lanes) * 16 * (tile.y + geometry.filter.y - 1);
-  constexpr Index argument_bytes = 32000;
-  constexpr Index widest_row_in_registers = 64;
-  if (geometry.filter.x > widest_row_in_registers || request.layout.inputs[1].bytes() > argument_bytes ||
-      staged_bytes > request.device.shared_bytes_per_block) {
-    return tiled_plan(request, "naive", FilterIn::global_memory, block, block);
-  }
-  Plan plan = tiled_plan(request, "tuned", FilterIn::argument, block, tile, rows, unrolls(rows),
-                         geometry.input.x % lanes == 0, geometry.output.x % lanes == 0);
-  std::get<Launch>(plan.steps[0]).shared_bytes = staged_bytes;
-  return plan;
-}
-
 /// The rungs that every rank has, which differ only in their sweeps.
 Algorithm ladder(int rank, const std::vector<Param>& blocks, const std::vector<Param>& coarsened_params) {
   Algorithm algorithm = problem(rank);
-  algorithm.fastest = "coarsened";
   algorithm.add({.name = "naive",
                  .technique = Technique::naive,
                  .summary = "A thread an output, all from global memory.",
@@ -135,6 +90,7 @@ Algorithm ladder(int rank, const std::vector<Param>& blocks, const std::vector<P
                  .summary = "A line of outputs a thread, along the outermost axis.",
                  .params = coarsened_params,
                  .plan = coarsened_plan});
+  algorithm.add(tuned_variant(rank));
   return algorithm;
 }
 
@@ -158,14 +114,6 @@ Algorithm conv1d() {
 Algorithm conv2d() {
   Algorithm algorithm = conv::ladder(2, {{"block_x", {32, 16, 64}}, {"block_y", {8, 4, 16}}},
                                      {{"block_x", {32, 64}}, {"block_y", {8, 4}}, {"coarsen", {4, 2, 8}}});
-  algorithm.fastest = "tuned";
-  algorithm.add(
-      {.name = "tuned",
-       .technique = Technique::tuned,
-       .builds_on = "coarsened",
-       .summary = "A patch of outputs in registers, fed by vectors from an asynchronously staged tile.",
-       .params = {{"block_x", {32}}, {"block_y", {"auto"}}, {"coarsen", {"auto"}}},
-       .plan = conv::tuned_plan});
   algorithm.add(vendor_variant("vendor_npp", "NPP", "conv", "nppiFilterBorder, or padding and nppiFilter."));
   algorithm.add(conv::cudnn_variant("vendor_cudnn"));
   return algorithm;

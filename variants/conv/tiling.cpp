@@ -1,0 +1,183 @@
+#include "variants/conv/tiling.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+
+#include "harness/catalog/plan_shapes.hpp"
+#include "variants/conv/geometry.hpp"
+
+namespace warpsweep::conv {
+namespace {
+
+using Axis = Index Dim3::*;
+constexpr std::array<Axis, 3> axes{&Dim3::x, &Dim3::y, &Dim3::z};
+
+/// A loop of more multiply-adds than this overflows the instruction cache.
+constexpr Index most_unrolled_products = 1800;
+/// A filter that needs no loop may have a few more.
+constexpr Index most_products_without_loop = 2000;
+/// With more taps than this, arithmetic takes longer than DRAM.
+constexpr Index taps_that_dram_hides = 50;
+
+Index power_of_two_from(Index number) {
+  return static_cast<Index>(std::bit_ceil(static_cast<std::uint64_t>(number)));
+}
+
+class Chooser {
+ public:
+  explicit Chooser(const Request& request)
+      : request_(request),
+        geometry_(geometry_of(request.problem)),
+        filter_(geometry_.filter),
+        lanes_(16 / size_of(request.layout.output.type)),
+        shared_budget_(request.device.shared_bytes_per_block / 2 - 1024) {
+    // A patch is long in the direction in which its windows overlap most. But short rows of taps are
+    // cheap, and a patch one vector wide is stored without a detour.
+    long_axis_ = filter_.z > filter_.y ? &Dim3::z : &Dim3::y;
+    if (geometry_.rank == 1 || filter_.x > (filter_.count() <= taps_that_dram_hides ? 32 : 16))
+      long_axis_ = &Dim3::x;
+  }
+
+  Tiling choose() {
+    const Values& params = request_.params;
+    skip_unless(params.integer_or("coarsen", 1) <= 32, "a thread has registers for a coarsen of 32 at most");
+
+    Index coarsen = params.integer_or("coarsen", 0);
+    Dim3 block = usual_block();
+    if (coarsen == 0) coarsen = fill_gpu(block);
+    block = fitted(block, coarsen).block;
+
+    // The sides that are left to choose make way for a wide block.
+    const Index width = params.integer_or("block", params.integer_or("block_x", block.x));
+    const Index threads = std::max(block.count(), width);
+    for (block.x = width; block.count() > threads;) halve(block);
+    return with({width, params.integer_or("block_y", block.y), params.integer_or("block_z", block.z)},
+                coarsen);
+  }
+
+ private:
+  /// Shrinks the block, and the patch whose length it returns, where a problem is too small to fill the GPU.
+  /// The last of the reuse goes last.
+  Index fill_gpu(Dim3& block) {
+    Index coarsen = usual_coarsen();
+    const auto has_fewer_blocks_than = [&](Index each) {
+      return cover(geometry_.output, fitted(block, coarsen).tile()).x <
+             each * request_.device.multiprocessors;
+    };
+    if (long_axis_ == &Dim3::x) {
+      while (coarsen > 3 && has_fewer_blocks_than(geometry_.rank == 1 ? 8 : 2)) coarsen -= 2;
+      if (block.count() > 128 && has_fewer_blocks_than(2)) halve(block);
+      return has_fewer_blocks_than(1) ? 1 : coarsen;
+    }
+    // Copies of single elements leave less code to fetch and no skew to read, which counts in a short run.
+    if (has_fewer_blocks_than(8)) copies_vectors_ = false;
+    if (coarsen > 4 && has_fewer_blocks_than(2)) coarsen = 4;
+    if (has_fewer_blocks_than(2)) {
+      block = geometry_.rank == 2 ? Dim3{8, 16} : Dim3{8, 4, 4};
+      coarsen = std::min<Index>(coarsen, 2);
+    }
+    return has_fewer_blocks_than(1) && filter_.x >= filter_.*long_axis_ ? 1 : coarsen;
+  }
+
+  /// The vectors of a patch. Along x an odd number keeps a warp's reads in different banks.
+  Index usual_coarsen() const {
+    if (long_axis_ == &Dim3::x) return filter_.count() <= 8 * lanes_ ? 1 : geometry_.rank == 1 ? 7 : 5;
+    const bool is_one_brick =
+        geometry_.rank == 2 && filter_.count() * 4 * lanes_ <= most_products_without_loop;
+    return std::min<Index>(is_one_brick ? 4 : 8, power_of_two_from(geometry_.output.*long_axis_));
+  }
+
+  /// Wide tiles suit DRAM, and compact ones have the least halo.
+  Dim3 usual_block() const {
+    if (geometry_.rank == 1) return {128};
+    const bool is_wide = filter_.count() <= taps_that_dram_hides;
+    if (geometry_.rank == 2)
+      return long_axis_ == &Dim3::x ? Dim3{8, 32} : Dim3{32, usual_coarsen() == 8 ? 4 : 8};
+    if (long_axis_ == &Dim3::x) return {8, 8, 4};
+    Dim3 block = is_wide ? Dim3{32, 1, 8} : Dim3{8, 2, 16};
+    // Copies of single elements pass through L1, which shares its space with the tiles.
+    if (!copies_vectors_) block = is_wide ? Dim3{16, 2, 4} : Dim3{8, 2, 8};
+    if (long_axis_ == &Dim3::z) std::swap(block.y, block.z);
+    return block;
+  }
+
+  static void halve(Dim3& block) {
+    block.*(block.z > 1 && block.z >= block.y ? &Dim3::z : block.y > 1 ? &Dim3::y : &Dim3::x) /= 2;
+  }
+
+  /// Moves threads from sides that the output is too short for to the others, and drops those that shared
+  /// memory has no room for.
+  Tiling fitted(Dim3 block, Index coarsen) const {
+    const Index threads = block.count();
+    const auto needed = [&, patch = patch_of(coarsen)](Axis axis) {
+      return power_of_two_from(ceil_div(geometry_.output.*axis, patch.*axis));
+    };
+    for (const Axis axis : axes) block.*axis = std::min(block.*axis, needed(axis));
+    // A grid's blocks have at most 64 threads along z.
+    for (const Axis axis : axes) {
+      block.*axis =
+          std::min({block.*axis * threads / block.count(), needed(axis), axis == &Dim3::z ? 64 : threads});
+    }
+    while (block.count() > warp_threads && with(block, coarsen).shared_bytes > shared_budget_) halve(block);
+    return with(block, coarsen);
+  }
+
+  Dim3 patch_of(Index coarsen) const {
+    Dim3 patch{lanes_};
+    patch.*long_axis_ *= coarsen;
+    return patch;
+  }
+
+  /// Whole rows of taps, as many along the long axis as the instruction cache holds with the shorter last
+  /// brick.
+  Dim3 brick_of(Dim3 patch) const {
+    Dim3 brick{std::min<Index>(filter_.x, geometry_.rank == 1 && filter_.x > 32 ? 16 : 32)};
+    if (long_axis_ == &Dim3::x) return brick;
+    const Index side = filter_.*long_axis_;
+    const Index row_products = brick.x * patch.count();
+    if (filter_.count() == brick.x * side && side <= 16 &&
+        side * row_products <= most_products_without_loop) {
+      brick.*long_axis_ = side;
+      return brick;
+    }
+    for (Index rows = 1; rows <= std::min<Index>(side, 16); ++rows) {
+      if ((rows + side % rows) * row_products <= most_unrolled_products) brick.*long_axis_ = rows;
+    }
+    return brick;
+  }
+
+  /// As conv/tuned.cuh lays the tile out.
+  Index staged_bytes(Dim3 tile, Dim3 slab) const {
+    const Index skew = copies_vectors_ ? (lanes_ - geometry_.padding.x % lanes_) % lanes_ : 0;
+    return ceil_div(skew + tile.x + slab.x - 1, lanes_) * 16 * (tile.y + slab.y - 1) * (tile.z + slab.z - 1);
+  }
+
+  /// Cuts the filter into the fewest slabs, of whole bricks, with which two blocks share a multiprocessor.
+  Tiling with(Dim3 block, Index coarsen) const {
+    Tiling tiling{block, patch_of(coarsen), brick_of(patch_of(coarsen)), filter_, copies_vectors_};
+    for (const Axis axis : {&Dim3::z, &Dim3::y, &Dim3::x}) {
+      const Index bricks = ceil_div(filter_.*axis, tiling.brick.*axis);
+      for (Index cuts = 2; cuts <= bricks && staged_bytes(tiling.tile(), tiling.slab) > shared_budget_;
+           ++cuts) {
+        tiling.slab.*axis = ceil_div(bricks, cuts) * tiling.brick.*axis;
+      }
+    }
+    tiling.shared_bytes = staged_bytes(tiling.tile(), tiling.slab);
+    return tiling;
+  }
+
+  const Request& request_;
+  Geometry geometry_;
+  Dim3 filter_;
+  Index lanes_;
+  Index shared_budget_;
+  Axis long_axis_;
+  bool copies_vectors_ = geometry_.input.x % lanes_ == 0;
+};
+
+}  // namespace
+
+Tiling choose_tiling(const Request& request) { return Chooser(request).choose(); }
+
+}  // namespace warpsweep::conv
