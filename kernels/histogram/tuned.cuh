@@ -1,37 +1,14 @@
-// From interleaved: 16-byte loads, counters that never share a bank, and one launch with no zeroing before
-// it.
+// From interleaved: 16-byte loads, counters that never share a bank, and one launch with no zeroing.
 //
 // One block stays on each multiprocessor, and counts one batch of vectors while it loads the next. Its time
 // does not depend on the data or the bins. The price is 32 KiB of counters to clear and add up in each block,
 // which only the shortest inputs notice.
 #pragma once
 
-#include "common/streaming.cuh"
+#include "histogram/batches.cuh"
 #include "histogram/bins.cuh"
-#include "histogram/lane_counts.cuh"
 
 namespace histogram {
-
-/// A thread's `coarsen` vectors, which lie `stride` apart from `first` on. Those from `end` on do not exist.
-template <int coarsen>
-struct Batch {
-  Bytes vectors[coarsen];
-
-  __device__ __forceinline__ void load(const Bytes* input, unsigned first, unsigned stride, unsigned end) {
-#pragma unroll
-    for (int i = 0; i < coarsen; ++i) {
-      if (first + i * stride < end) vectors[i] = load_streaming(input[first + i * stride]);
-    }
-  }
-
-  __device__ __forceinline__ void count(LaneCounts& counts, unsigned first, unsigned stride,
-                                        unsigned end) const {
-#pragma unroll
-    for (int i = 0; i < coarsen; ++i) {
-      if (first + i * stride < end) counts.count(vectors[i]);
-    }
-  }
-};
 
 /// The grid's counts of four bins. Atomics on one cache line take turns, so each four have their own. A word
 /// holds the count in its low half, and the number of blocks that have added to it in its high half. All are
@@ -41,8 +18,7 @@ struct alignas(128) Tallies {
   unsigned long long words[size];
 };
 
-/// Adds a block's count of a bin. The last block to do so has the total: it stores that, and clears the
-/// tally.
+/// Adds a block's count of a bin. The last block to do so stores the total, and clears the tally.
 __device__ __forceinline__ void commit_bin(unsigned bin, unsigned count, Tallies* tallies, unsigned* out) {
   unsigned long long& tally = tallies[bin / Tallies::size].words[bin % Tallies::size];
   unsigned long long sum = 1ULL << 32 | count;
@@ -52,18 +28,19 @@ __device__ __forceinline__ void commit_bin(unsigned bin, unsigned count, Tallies
   if (gridDim.x > 1) tally = 0;
 }
 
-template <class Bins, int block, int coarsen>
-__global__ void __launch_bounds__(block) tuned(const Byte* bytes, Index n, unsigned* out, Tallies* tallies) {
+template <class Bins, class Shares, int block, int coarsen>
+__global__ void __launch_bounds__(block)
+    tuned(const Byte* bytes, Index n, unsigned* out, Tallies* tallies, unsigned* counter) {
   __shared__ LaneCounts counts;
   __shared__ unsigned copy[Bins::count];
   const auto* input = reinterpret_cast<const Bytes*>(bytes);
   const auto size = unsigned(n);
   const unsigned end = size / sizeof(Bytes);
-  const unsigned stride = gridDim.x * block;
   const unsigned thread = blockIdx.x * block + threadIdx.x;
 
   Batch<coarsen> next{};
-  next.load(input, thread, stride, end);
+  unsigned place = Shares::first();
+  next.load(input, place, Shares::stride(), end);
   const bool has_leftover = thread < size % sizeof(Bytes);
   const Byte leftover = has_leftover ? bytes[size - 1 - thread] : 0;
   if (gridDim.x > 1 && thread * Tallies::size < Bins::count) prefetch_line(tallies + thread);
@@ -73,11 +50,16 @@ __global__ void __launch_bounds__(block) tuned(const Byte* bytes, Index n, unsig
   __syncthreads();  // Every counter is zero before anyone counts in it.
 
   if (has_leftover) counts.count(leftover);
+  Shares shares;
+  unsigned next_place = place + gridDim.x * block * coarsen;
 #pragma unroll 1
-  for (unsigned first = thread; first < end; first += coarsen * stride) {
+  while (place - threadIdx.x < end) {
+    shares.ask(counter, end);
     const Batch<coarsen> current = next;
-    next.load(input, first + coarsen * stride, stride, end);
-    current.count(counts, first, stride, end);
+    next.load(input, next_place, Shares::stride(), end);
+    current.count(counts, place, Shares::stride(), end);
+    place = next_place;
+    next_place = shares.after(place);
   }
   __syncthreads();  // Every byte is counted before the lanes' counts are added up.
 

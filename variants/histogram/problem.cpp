@@ -85,16 +85,17 @@ Algorithm problem() {
           .layout = layout,
           .trials = trials,
           .reference = reference,
-          .check = {.sizes = {"n"},
-                    .cases = {{},
-                              {{"low", 97}, {"high", 123}, {"bin_width", 4}, {"data", "letters"}},
-                              {{"n", 20011}, {"data", "skewed"}},
-                              // One bin, wider than the range.
-                              {{"n", 20011}, {"low", 200}, {"bin_width", 100}, {"data", "one_value"}},
-                              // Enough for tuned's longer batches on the cpu backend.
-                              {{"n", 1100009}, {"high", 250}, {"bin_width", 3}},
-                              // One bin for every value.
-                              {{"n", 1009}, {"bin_width", 256}}}}};
+          .check = {
+              .sizes = {"n"},
+              .cases = {{},
+                        {{"low", 97}, {"high", 123}, {"bin_width", 4}, {"data", "letters"}},
+                        {{"n", 20011}, {"data", "skewed"}},
+                        // One bin, wider than the range.
+                        {{"n", 20011}, {"low", 200}, {"bin_width", 100}, {"data", "one_value"}},
+                        // With blocks of 96 on the cpu backend, enough for tuned to deal out tiles by ticket.
+                        {{"n", 400009}, {"high", 250}, {"bin_width", 3}},
+                        // One bin for every value.
+                        {{"n", 1009}, {"bin_width", 256}}}}};
 }
 
 }  // namespace warpsweep::histograms

@@ -29,11 +29,16 @@ Plan tuned_plan(const Request& request) {
   // Each four bins have a 128-byte line to themselves.
   const Index lines = ceil_div(request.layout.output.count(), Index{4});
   const Pointer tallies = plan.add_scratch("tallies", DType::u64, lines * 128 / size_of(DType::u64));
-  plan.uploads = {Fill{tallies.buffer, 0}};
-  plan.steps = {Launch{instance("histogram::tuned", bins_of(request.problem), block, coarsen),
+  const Pointer counter = plan.add_scratch("counter", DType::u32, 1);
+  plan.uploads = {Fill{tallies.buffer, 0}, Fill{counter.buffer, 0}};
+  // Only a long input gives blocks the time to drift apart.
+  const bool is_long = vectors > 64 * block * multiprocessors;
+  const std::string shares =
+      instance(is_long ? "histogram::TicketedShares" : "histogram::EqualShares", block, coarsen);
+  plan.steps = {Launch{instance("histogram::tuned", bins_of(request.problem), shares, block, coarsen),
                        {blocks},
                        {block},
-                       {Pointer{"bytes"}, n, Pointer{"out"}, tallies}}};
+                       {Pointer{"bytes"}, n, Pointer{"out"}, tallies, counter}}};
   return plan;
 }
 

@@ -17,8 +17,7 @@ Index tuned_block(Index n, Index items) {
   for (const Index block : blocks) {
     if (n <= block * block * items) return block;
   }
-  // A long input needs two levels anyway, and finer tiles end more evenly.
-  return 512;
+  return blocks.back();
 }
 
 }  // namespace
