@@ -3,6 +3,7 @@
 #include "harness/catalog/plan_shapes.hpp"
 #include "variants/catalog.hpp"
 #include "variants/merge/problem.hpp"
+#include "variants/merge/tuned.hpp"
 
 namespace warpsweep {
 namespace merges {
@@ -120,6 +121,7 @@ Algorithm merge() {
                  .summary = "Runs are merged into registers, and committed coalesced.",
                  .params = {blocks, {"coarsen", {11, 7, 15}}},
                  .plan = merges::staged("privatized")});
+  algorithm.add(merges::tuned_variant());
   algorithm.add(vendor_variant("vendor", "CUB", "merge", "cub::DeviceMerge."));
   return algorithm;
 }

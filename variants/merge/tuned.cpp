@@ -1,0 +1,59 @@
+#include "variants/merge/tuned.hpp"
+
+#include <algorithm>
+
+namespace warpsweep::merges {
+namespace {
+
+/// A run is sequential, so short runs win while all blocks fit on the device at once. After that, long runs
+/// win by searching less often. All are odd, which avoids bank conflicts.
+Index usual_coarsen(Index total, const Device& device) {
+  const Index threads = Index{2048} * device.multiprocessors;
+  for (const Index coarsen : {5, 15}) {
+    if (threads * coarsen >= total) return coarsen;
+  }
+  return 23;
+}
+
+Plan tuned_plan(const Request& request) {
+  const Device& device = request.device;
+  const Index n_a = request.problem.integer("n_a");
+  const Index n_b = request.problem.integer("n_b");
+  const Index block = request.params.integer_or("block", 256);
+  const Index coarsen = request.params.integer_or("coarsen", usual_coarsen(n_a + n_b, device));
+  skip_unless(block % warp_threads == 0 && block > warp_threads, "a block is two or more whole warps");
+
+  // The windows' surplus and sentinels take at most this much beside the tile.
+  constexpr Index surplus_bytes = Index{10} * 1024;
+  const Index tile = block * coarsen;
+  const Index tile_bytes = tile * size_of(DType::i32);
+  skip_unless(tile_bytes + surplus_bytes <= static_shared_bytes, "a tile does not fit in shared memory");
+
+  // This many threads get 40 registers each. More of them would fill L1, which serves the probes, with tiles.
+  constexpr Index resident_threads = 1536;
+  const Index resident_blocks =
+      std::min(resident_threads / block, device.shared_bytes_per_block / (tile_bytes + surplus_bytes));
+  // Far enough ahead to cover a search, and near enough that L2 still holds the lines.
+  const Index lead = ceil_div(device.l2_bytes / 12, tile_bytes);
+
+  const Index tiles = ceil_div(n_a + n_b, tile);
+  const Launch launch{instance("merging::tuned", block, coarsen, resident_blocks),
+                      {tiles},
+                      {block},
+                      {Pointer{"a"}, n_a, Pointer{"b"}, n_b, Pointer{"out"}, ceil_div(n_a, tiles),
+                       ceil_div(n_b, tiles), lead}};
+  return {.source = "merge/tuned.cuh", .tile = {tile}, .steps = {launch}};
+}
+
+}  // namespace
+
+Variant tuned_variant() {
+  return {.name = "tuned",
+          .technique = Technique::tuned,
+          .builds_on = "privatized",
+          .summary = "One launch: warps bracket the splits with 32 probes a round, while L2 fetches ahead.",
+          .params = {{"block", {"auto"}}, {"coarsen", {"auto"}}},
+          .plan = tuned_plan};
+}
+
+}  // namespace warpsweep::merges
