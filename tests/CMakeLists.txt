@@ -15,8 +15,8 @@ if(WARPSWEEP_HAVE_CUDA)
   set_target_properties(nvtx_recorder PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 endif()
 
-# warpsweep with faulty variants added, and a program that prints a problem's inputs and reference.
-foreach(tool planted dump)
+# warpsweep with faulty variants added, and programs that print a problem's data and that repeat a point.
+foreach(tool planted dump repeat)
   add_executable(warpsweep_${tool} tools/${tool}_main.cpp)
   target_link_libraries(warpsweep_${tool} PRIVATE warpsweep_variants)
 endforeach()

@@ -82,6 +82,8 @@ struct Plan {
   /// first clearing of state that the steps themselves leave clear.
   std::vector<Step> uploads = {};
   std::vector<Step> steps = {};
+  /// What a reader of the result must know about how it computes, such as "on tensor cores".
+  std::string method = {};
 
   /// Adds a scratch buffer of `count` elements. It starts poisoned, not zeroed.
   Pointer add_scratch(const std::string& name, DType type, Index count) {

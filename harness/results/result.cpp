@@ -44,6 +44,7 @@ void to_json(Json& json, const Outcome& outcome) {
   json["status"] = to_string(outcome.status);
   json["reason"] = outcome.reason;
   if (outcome.transient) json["transient"] = true;
+  if (!outcome.method.empty()) json["method"] = outcome.method;
   if (const auto& timing = outcome.timing) {
     json["time_us"] = {{"median", rounded(median(timing->samples_us), 9)},
                        {"spread", rounded(spread(timing->samples_us), 3)},
@@ -73,6 +74,7 @@ void from_json(const Json& json, Outcome& outcome) {
   outcome.status = status_named(json.at("status"));
   outcome.reason = json.at("reason");
   outcome.transient = json.value("transient", false);
+  outcome.method = json.value("method", "");
   if (json.contains("time_us")) {
     outcome.timing = Timing{json["time_us"].at("samples"), json.at("clock_mhz"), json.at("gated")};
     if (outcome.timing->samples_us.empty()) throw InputError("a time has no samples");

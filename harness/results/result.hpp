@@ -34,6 +34,8 @@ struct Outcome {
   std::optional<Accuracy> error = {};
   std::optional<Resources> resources = {};
   std::optional<HostTimes> host = {};
+  /// See Plan::method.
+  std::string method = {};
 };
 
 /// One entry of a result file's "points". docs/results.md describes each field.

@@ -35,6 +35,7 @@ std::string remarks(const std::vector<PointResult*>& variant) {
   if (const auto ties = std::ranges::count(variant, "tied", &PointResult::standing); ties > 0) {
     text += fmt::format("; {} tied with the best", ties);
   }
+  if (!variant[0]->outcome.method.empty()) text += "; " + variant[0]->outcome.method;
   if (variant[0]->rates && !variant[0]->rates->note.empty()) text += "; " + variant[0]->rates->note;
   return text;
 }
@@ -48,11 +49,12 @@ std::string ladder_table(const Ladder& ladder) {
   }
   const std::optional<double> naive = fastest_of(ladder, Technique::naive);
   const std::optional<double> vendor = fastest_of(ladder, Technique::vendor);
-  std::vector<Row> rows{{"variant", "best params", "time", "vs naive", "vs vendor", "ceiling", "points"}};
+  std::vector<Row> rows{
+      {"variant", "best params", "time", "vs naive", "vs vendor", "ceiling", "error", "points"}};
   for (const auto& variant : ladder) {
     const PointResult& best = *variant[0];
     if (!best.rates) {
-      rows.push_back({best.variant, "", "-", "-", "-", "-", remarks(variant)});
+      rows.push_back({best.variant, "", "-", "-", "-", "-", "-", remarks(variant)});
       continue;
     }
     const auto speed_up = [&](std::optional<double> other) {
@@ -60,8 +62,13 @@ std::string ladder_table(const Ladder& ladder) {
     };
     rows.push_back({best.variant, to_string(best.params), format_time(best.time_us()), speed_up(naive),
                     speed_up(vendor), fmt::format("{:.0f}%", 100 * best.rates->ceiling_share),
+                    best.outcome.error ? fmt::format("{:.1e}", best.outcome.error->relative) : "-",
                     remarks(variant)});
   }
+  if (std::ranges::any_of(ladder, [](const auto& variant) { return variant[0]->outcome.error.has_value(); }))
+    return format_table(rows, "<<>>>>><");
+  // Integer outputs have no error to show.
+  for (Row& row : rows) row.erase(row.end() - 2);
   return format_table(rows, "<<>>>><");
 }
 

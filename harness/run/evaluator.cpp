@@ -65,6 +65,7 @@ Workspace& Evaluator::workspace_for(const Problem& problem) {
 
 void Evaluator::validate(const Point& point, Entry& entry) {
   Plan plan = admitted_plan(point);
+  entry.outcome.method = plan.method;
   Workspace& workspace = workspace_for(*point.problem);
   {
     const NvtxRange range("compile");

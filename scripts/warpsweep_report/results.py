@@ -147,7 +147,7 @@ def _point(entry: Entry, run: Run, settings: Entry) -> Point:
         params=values(entry, "params"),
         status=entry["status"],
         reason="\n".join(map(printable, str(entry.get("reason", "")).splitlines())),
-        note=text(entry, "note", ""),
+        note="; ".join(filter(None, (text(entry, "method", ""), text(entry, "note", "")))),
         command=_command(entry, settings),
         time_us=time(timing, "median") if timed else None,
         ceiling_us=time(ceiling, "time_us") if ceiling else None,
@@ -159,6 +159,7 @@ def _point(entry: Entry, run: Run, settings: Entry) -> Point:
         download_us=number(transfer, "download"),
         details={
             "spread": number(timing, "spread"),
+            "relative_error": number(section(entry, "error"), "relative"),
             **{key: number(entry, key) for key in RESOURCES},
             "occupancy_limit": text(entry, "occupancy_limit", ""),
             **{key: number(counters, key) for key in COUNTERS},

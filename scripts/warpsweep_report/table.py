@@ -56,6 +56,7 @@ COLUMNS = (
     Column("reason", "reason", "prose"),
     Column("note", "note", "prose"),
     Column("command", "command", "text"),
+    Column("relative_error", "relative error"),
 )
 
 

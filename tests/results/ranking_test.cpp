@@ -50,8 +50,22 @@ TEST(Summary, ShowsEachVariantsBestAgainstNaiveVendorAndCeiling) {
             "  vendor   block=1       250.0 us     4.00x      1.00x      20%  1 ok\n\n");
 }
 
+TEST(Summary, ShowsErrorsSideBySideAndHowAPlanComputes) {
+  std::vector<PointResult> points{timed("tuned", 1, 100), timed("vendor", 1, 250)};
+  points[0].outcome.error = Accuracy{1e-6, 2e-7};
+  points[0].outcome.method = "on tensor cores";
+  points[1].outcome.error = Accuracy{1e-5, 1.2e-6};
+  rank(points);
+  EXPECT_EQ(ladder_tables(points),
+            "scan n=8\n"
+            "  variant  best params      time  vs naive  vs vendor  ceiling    error  points\n"
+            "  tuned    block=1      100.0 us         -      2.50x      50%  2.0e-07  1 ok; on tensor cores\n"
+            "  vendor   block=1      250.0 us         -      1.00x      20%  1.2e-06  1 ok\n\n");
+}
+
 TEST(Result, SurvivesItsJson) {
   PointResult point = timed("tuned", 1, 200);
+  point.outcome.method = "on tensor cores";
   point.outcome.error = Accuracy{1e-6, 2e-7};
   point.outcome.resources = Resources{32, 0, 1024, 0.75};
   point.inputs = {{"values", "a.png"}};

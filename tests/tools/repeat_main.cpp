@@ -1,0 +1,85 @@
+// warpsweep_repeat cpu|cuda RUNS ALGORITHM [KEY=V]...
+//
+// Runs each point many times on the state that its last run left, and prints how many runs were wrong and how
+// many changed a bit. Two sets of inputs take turns, so that nothing left over from the last run is right.
+#include <fmt/core.h>
+
+#include <array>
+#include <map>
+
+#include "harness/backend/executable.hpp"
+#include "harness/config/config.hpp"
+#include "harness/config/points.hpp"
+#include "harness/validate/guarded_buffer.hpp"
+#include "harness/validate/problem_data.hpp"
+#include "variants/catalog.hpp"
+
+namespace warpsweep {
+namespace {
+
+struct Buffers : BufferSet {
+  explicit Buffers(Backend& where) : backend(where) {}
+
+  PlacedBuffer find(const std::string& name) const override { return all.at(name).placed(); }
+  PlacedBuffer add_scratch(const Buffer& buffer) override {
+    return all.try_emplace(buffer.name, backend, buffer, GuardedBuffer::Role::written, false)
+        .first->second.placed();
+  }
+
+  Backend& backend;
+  std::map<std::string, GuardedBuffer> all;
+};
+
+struct InputSet {
+  InputSet(const Problem& problem, Index seed) : data(problem, seed, store.get()) {}
+
+  Descriptor store = memory_file();
+  ProblemData data;
+  std::vector<std::byte> first_output;
+};
+
+void repeat(Backend& backend, const Point& point, int runs) {
+  const Layout layout = point.problem->layout();
+  Buffers buffers(backend);
+  for (const Buffer& input : layout.inputs) buffers.add_scratch(input);
+  buffers.add_scratch(layout.output);
+  const GuardedBuffer& out = buffers.all.at("out");
+  Executable executable(backend, point.plan(backend.device()), point.problem->keys, buffers);
+  executable.upload();
+
+  std::array sets{InputSet(*point.problem, 1), InputSet(*point.problem, 2)};
+  int wrong = 0, changed = 0;
+  for (int run = 0; run < runs; ++run) {
+    InputSet& set = sets.at(run % 2);
+    const TrialData& trial = set.data.trials().front();
+    for (std::size_t i = 0; i < trial.inputs.size(); ++i)
+      buffers.all.at(layout.inputs[i].name).upload(trial.inputs[i]);
+    out.fill(0xff);
+    executable.run();
+    if (set.first_output.empty()) {
+      set.first_output.resize(layout.output.bytes());
+      backend.download(set.first_output.data(), out.contents(), layout.output.bytes());
+    }
+    const Expected first{{layout.output.type, set.first_output.data(), layout.output.count()}};
+    wrong += backend.compare(out.contents(), trial.expected).wrong > 0 ? 1 : 0;
+    changed += backend.compare(out.contents(), first).wrong > 0 ? 1 : 0;
+  }
+  backend.forget_host_arrays();
+  fmt::print("{} wrong, {} changed: {}\n", wrong, changed, label(point));
+}
+
+}  // namespace
+}  // namespace warpsweep
+
+int main(int argc, char** argv) try {
+  using namespace warpsweep;
+  const Catalog catalog = builtin_catalog();
+  const auto backend = argv[1] == std::string("cuda") ? make_cuda_backend(0) : make_cpu_backend();
+  const Config config = load_config(catalog, argv[3], {argv + 4, argv + argc});
+  for (const Point& point : points_of(config.sweeps, LabelFilter("")))
+    repeat(*backend, point, std::stoi(argv[2]));
+  return 0;
+} catch (const std::exception& error) {
+  std::fputs(error.what(), stderr);
+  return 2;
+}
