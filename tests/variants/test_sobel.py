@@ -24,3 +24,9 @@ def test_a_float_root_rounds_every_magnitude_exactly():
     squares = np.arange(STEEPEST_SQUARED + 1)
     roots = np.rint(np.sqrt(squares.astype(np.float32))).astype(np.int64)
     assert np.all((4 * squares < (2 * roots + 1) ** 2) & (4 * squares >= np.maximum(2 * roots - 1, 0) ** 2))
+
+
+@pytest.mark.parametrize("error", [-(2.0**-23), 2.0**-23])
+def test_a_scaled_approximate_root_rounds_every_magnitude_exactly(error):
+    roots = np.sqrt(np.arange(STEEPEST_SQUARED + 1))
+    np.testing.assert_array_equal(np.rint(roots * (1 + error) * (1 - 2.0**-23)), np.rint(roots))

@@ -44,6 +44,22 @@ void reference(const Values& problem, const std::vector<Array>& inputs, const Ex
   }
 }
 
+/// Past thumbnails, `tuned` has a kernel for each width below 8, and for each remainder of a larger width
+/// by 8. The last cases are a single row, and narrow and wide images large enough for its longer columns.
+std::vector<Values> check_cases() {
+  std::vector<Values> cases(1);
+  const auto add = [&](Index width, Index height) {
+    cases.push_back({{"width", width}, {"height", height}});
+  };
+  for (Index width = 1; width < 8; ++width) add(width, 2701);
+  for (Index width = 601; width < 608; ++width) add(width, 141);
+  add(22003, 1);
+  add(13, 10103);
+  add(520, 257);
+  add(523, 257);
+  return cases;
+}
+
 }  // namespace
 
 Algorithm problem() {
@@ -54,8 +70,7 @@ Algorithm problem() {
           .layout = layout,
           .trials = trials,
           .reference = reference,
-          .check = {.sizes = {"width", "height"}, .cases = {Values{}}},
-          .fastest = "privatized"};
+          .check = {.sizes = {"width", "height"}, .cases = check_cases()}};
 }
 
 }  // namespace warpsweep::sobels

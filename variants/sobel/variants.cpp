@@ -1,5 +1,6 @@
 #include "variants/catalog.hpp"
 #include "variants/sobel/problem.hpp"
+#include "variants/sobel/tuned.hpp"
 #include "variants/windows/tiling.hpp"
 
 namespace warpsweep {
@@ -55,6 +56,12 @@ Algorithm sobel() {
                  .summary = "Three rows roll down a column in registers.",
                  .params = {{"block_x", {128, 256}}, {"block_y", {1}}, {"coarsen", {16, 8, 32}}},
                  .plan = launch_of("privatized")});
+  algorithm.add({.name = "tuned",
+                 .technique = Technique::tuned,
+                 .builds_on = "privatized",
+                 .summary = "Aligned groups of eight pixels at any width, weighted by byte dot products.",
+                 .params = {{"block", {128}}, {"coarsen", {"auto"}}},
+                 .plan = sobels::tuned_plan});
   algorithm.add(vendor_variant("vendor", "NPP", "sobel",
                                "nppiGradientVectorSobelBorder, for the L2 magnitude alone.",
                                /*allowance=*/1));
