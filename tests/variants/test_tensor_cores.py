@@ -34,6 +34,14 @@ def test_on_a_gpu_its_error_is_no_larger_than_that_of_cublas():
         assert ours["error"]["relative"] <= vendor["error"]["relative"], ours["problem"]
 
 
+@pytest.mark.parametrize("shape", [np.positive, np.abs, np.exp, lambda values: np.maximum(values, 0)])
+def test_on_a_gpu_that_holds_for_other_distributions_too(shape):
+    a, b = map(shape, normal_inputs())
+    expected = a.astype("f8") @ b.astype("f8")
+    ours, vendor = (np.linalg.norm(product(a, b, variant) - expected) for variant in ("tuned", "vendor"))
+    assert ours <= vendor
+
+
 def test_on_a_gpu_integers_multiply_exactly():
     random = np.random.default_rng(6)
     a, b = random.integers(1, 120, (M, K)), random.integers(1, 120, (K, N))

@@ -45,7 +45,7 @@ struct Share {
 constexpr int exponent_bias = 127;
 
 /// Tensor cores round every term and sum towards zero, which shrinks the product of a panel's high pieces by
-/// this share on average, whatever the data. Each input's low pieces give half of it back.
+/// this share on average. Each input's low pieces give half of it back.
 constexpr float shrinkage = 1.75e-7F;
 
 __device__ __forceinline__ float power_of_two(int exponent) {
