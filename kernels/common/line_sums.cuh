@@ -17,11 +17,14 @@ namespace line_sums {
 /// columns. In a round, a thread loads `depth` vectors of `width` floats for each of `coarsen` lines. A block
 /// takes one of a line's `parts` parts, which lasts `rounds` rounds.
 template <Index line_stride, Index line_count, class BlockThreads, int vector_width, int round_depth,
-          int team_coarsen, Index part_rounds, int line_parts>
+          int team_coarsen, Index part_rounds, int line_parts, bool parts_along_x, Reuse input_reuse>
 struct Division {
   using Threads = BlockThreads;
   static constexpr Index stride = line_stride, count = line_count, rounds = part_rounds;
   static constexpr int width = vector_width, depth = round_depth, coarsen = team_coarsen, parts = line_parts;
+  /// Whether the grid has parts along x and tiles of lines along y, or the reverse.
+  static constexpr bool parts_first = parts_along_x;
+  static constexpr Reuse reuse = input_reuse;
 
   /// A vector holds several terms of a row, or else one term each of several columns.
   static constexpr int vector_terms = stride == 1 ? width : 1;
@@ -70,8 +73,9 @@ __device__ __forceinline__ void add_terms(typename Work::Sums& sums, Terms terms
         const auto values =
             terms.template values<Work>(in_line && offset < elements_left, start + done * stride + offset);
 #pragma unroll
-        for (int k = 0; k < Work::width; ++k)
+        for (int k = 0; k < Work::width; ++k) {
           sums[j * Work::vector_lines + k % Work::vector_lines] += values[k] * weights[k];
+        }
       }
     }
   }
@@ -101,18 +105,18 @@ __device__ __forceinline__ void gather_parts(typename Work::Sums& sums, const fl
     for (int j = 0; j < Work::coarsen; ++j) {
       const int part = earlier + member;
       Vector<float, Work::vector_lines> vector{};
-      if (part < Work::parts)
+      if (part < Work::parts) {
         vector = vector_at<sizeof vector>(first[(part * Work::coarsen + j) * Work::step_lines]);
+      }
 #pragma unroll
       for (int k = 0; k < Work::vector_lines; ++k) sums[j * Work::vector_lines + k] += vector[k];
     }
   }
 }
 
-/// The body of a kernel whose grid has the tiles of lines along x, and their parts along y. Terms from
-/// element `n` on count as 0. A term is the product of one of `terms.values()`, by its element, and one of
-/// `terms.weights()`, by its place in the line. Only parts need `partial_sums`, and `arrivals`: a counter for
-/// each tile, which starts and ends at zero.
+/// The body of a kernel. A term is the product of one of `terms.values()`, by its element, and one of
+/// `terms.weights()`, by its place in the line. Elements from `n` on count as 0. Only parts need
+/// `partial_sums`, and `arrivals`: a counter for each tile, which starts and ends at zero.
 template <class Work, class Terms>
 __device__ __forceinline__ void sum_lines(Terms terms, Index n, float* out, Index lines, float* partial_sums,
                                           unsigned* arrivals) {
@@ -120,18 +124,20 @@ __device__ __forceinline__ void sum_lines(Terms terms, Index n, float* out, Inde
   constexpr int tile_lines = Work::coarsen * Work::step_lines;
   const Place thread = Threads::place(threadIdx.x);
   const int line_in_tile = (thread.z * Threads::x + thread.x) * Work::vector_lines;
-  const Index line = Index(blockIdx.x) * tile_lines + line_in_tile;
-  const Index part = Work::parts == 1 ? 0 : blockIdx.y;
-  if (Work::parts > 1 && threadIdx.x == 0) prefetch_line(arrivals + blockIdx.x);
+  const Index tile = Work::parts_first ? blockIdx.y : blockIdx.x;
+  const Index part = Work::parts == 1 ? 0 : Work::parts_first ? blockIdx.x : blockIdx.y;
+  const Index line = tile * tile_lines + line_in_tile;
+  // The counter is on its way while the terms load.
+  if (Work::parts > 1 && threadIdx.x == 0) prefetch_line(arrivals + tile);
 
   typename Work::Sums sums = {};
   add_terms<Work>(sums, terms, n, line, part * Work::part_terms + thread.y * Work::vector_terms);
   sum_over_team<Threads>(sums);
 
   if constexpr (Work::parts > 1) {
-    float* first_part = partial_sums + Index(blockIdx.x) * Work::parts * tile_lines + line_in_tile;
+    float* first_part = partial_sums + tile * Work::parts * tile_lines + line_in_tile;
     if (thread.y == 0) store_sums<Work>(sums, first_part + part * tile_lines, tile_lines);
-    if (!is_last_block(arrivals + blockIdx.x, Work::parts)) return;
+    if (!is_last_block(arrivals + tile, Work::parts)) return;
     gather_parts<Work>(sums, first_part, thread.y);
     sum_over_team<Threads>(sums);
   }

@@ -12,7 +12,7 @@
   if (width == 2) WARPSWEEP_LOAD_IF(load ".v2.f32 {%0, %1}"); \
   if (width == 4) WARPSWEEP_LOAD_IF(load ".v4.f32 {%0, %1, %2, %3}")
 
-/// Whether other threads will load the same data. If not, caches let it go first.
+/// With `none`, caches let the data go first. With `likely`, they keep it as usual.
 enum class Reuse { none, likely };
 
 /// The aligned vector of 1, 2 or 4 floats at `first`, or zeros unless it `exists`. There is no branch, which

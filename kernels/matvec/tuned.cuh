@@ -16,7 +16,7 @@ struct Products {
 
   template <class Work>
   __device__ __forceinline__ auto values(bool exists, Index element) const {
-    return load_or_zero<Work::width, Reuse::none>(exists, a + element);
+    return load_or_zero<Work::width, Work::reuse>(exists, a + element);
   }
 
   /// Other rows need x again, so it stays in the caches.

@@ -2,7 +2,7 @@
 // segments are cut into parts for many blocks. common/line_sums.cuh has the steps.
 //
 // Loads are coalesced at any count and stride without staging, and 16 bytes wide where the segments are
-// aligned. Caches drop the inputs first, so the outputs can wait in L2. An odd n, count or stride means
+// aligned. Caches drop the inputs first, so that outputs can wait in L2. An odd n, count or stride means
 // 4-byte loads, which cost a few percent.
 #pragma once
 
@@ -16,8 +16,8 @@ struct PairSums {
 
   template <class Work>
   __device__ __forceinline__ auto values(bool exists, Index element) const {
-    auto sums = load_or_zero<Work::width, Reuse::none>(exists, a + element);
-    const auto from_b = load_or_zero<Work::width, Reuse::none>(exists, b + element);
+    auto sums = load_or_zero<Work::width, Work::reuse>(exists, a + element);
+    const auto from_b = load_or_zero<Work::width, Work::reuse>(exists, b + element);
 #pragma unroll
     for (int i = 0; i < Work::width; ++i) sums[i] += from_b[i];
     return sums;

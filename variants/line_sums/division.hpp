@@ -27,10 +27,10 @@ inline Index power_of_two_above(Index number) { return power_of_two_below(2 * nu
 /// Larger blocks read longer runs of DRAM, but a small problem needs many blocks.
 inline Index usual_block(const Lines& lines, const Device& device) {
   const Index elements_each = lines.elements / device.multiprocessors;
-  if (lines.stride() == 1) return elements_each >= 65536 ? 512 : 256;
   // A few long columns want both wide runs and large teams, which only the largest block has threads for.
   const bool is_tall = lines.stride() >= warp_threads && lines.teams() / device.multiprocessors < 128;
-  return is_tall && elements_each >= 262144 ? device.threads_per_block : 256;
+  if (is_tall && elements_each >= 262144) return device.threads_per_block;
+  return elements_each >= 65536 ? 512 : 256;
 }
 
 /// At most `block` threads: teams of y threads, x of them on neighbouring columns.

@@ -6,6 +6,18 @@
 
 namespace warpsweep::line_sums {
 
+/// Whether neighbouring blocks take neighbouring parts rather than tiles. That reads rows in the order of
+/// memory, but each row needs all the weights again, so L2 must hold them.
+inline bool takes_parts_first(const Lines& lines, const Device& device) {
+  const Index weight_bytes = lines.is_weighted ? lines.count() * size_of(DType::f32) : 0;
+  return lines.stride() == 1 && 3 * weight_bytes <= device.l2_bytes;
+}
+
+/// If caches drop the inputs first, outputs stay in L2. That pays unless they far outgrow it.
+inline std::string input_reuse(const Request& request) {
+  return 2 * request.layout.output.bytes() <= 3 * request.device.l2_bytes ? "Reuse::none" : "Reuse::likely";
+}
+
 /// The tuned plan of segment_sum and matvec: one launch. Its tile is a round's terms by a block's lines.
 inline Plan plan_of(const Request& request, const Lines& lines) {
   constexpr Index most_lines_a_team = 16;
@@ -31,11 +43,13 @@ inline Plan plan_of(const Request& request, const Lines& lines) {
   const Pointer arrivals = plan.add_scratch("arrivals", DType::u32, cut_tiles);
   plan.uploads = {Fill{arrivals.buffer, 0}};
 
-  const std::string work = instance("line_sums::Division", lines.stride(), lines.count(), threads,
-                                    lines.width(), depth, coarsen, rounds, parts);
+  const bool parts_first = parts > 1 && takes_parts_first(lines, request.device);
+  const std::string work =
+      instance("line_sums::Division", lines.stride(), lines.count(), threads, lines.width(), depth, coarsen,
+               rounds, parts, parts_first, input_reuse(request));
   const std::vector<Buffer>& inputs = request.layout.inputs;
   plan.steps = {Launch{.kernel = instance(lines.family + "::tuned", work),
-                       .grid = {tiles, parts},
+                       .grid = parts_first ? Dim3{parts, tiles} : Dim3{tiles, parts},
                        .block = {threads.count()},
                        .arguments = {Pointer{inputs[0].name}, Pointer{inputs[1].name}, lines.elements,
                                      Pointer{"out"}, lines.outputs(), partial_sums, arrivals}}};

@@ -60,7 +60,7 @@ std::vector<Values> check_cases() {
       {{"n", 2000}, {"count", 9}, {"stride", 8}},
       {{"n", 40002}, {"count", 2}, {"stride", 262}},
       // Few long rows and columns, which are cut into parts. The last parts of the last group are empty.
-      {{"n", 30000}, {"count", 20000}},
+      {{"n", 45000}, {"count", 20000}},
       {{"n", 15001}, {"count", 4000}, {"stride", 3}},
       // Enough of them for the largest block.
       {{"n", 1050000}, {"count", 7000}, {"stride", 140}},
