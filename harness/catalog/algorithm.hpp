@@ -118,8 +118,6 @@ struct Algorithm {
   std::function<void(const Values& problem, const std::vector<Array>& inputs, const Expected& expected)>
       reference;
   CheckList check;
-  /// The variant that `apply` runs unless it is told another.
-  std::string fastest = "tuned";
   /// In the order of the ladder.
   std::vector<Variant> variants = {};
 

@@ -90,12 +90,12 @@ bool sets_a_param(const Algorithm& algorithm, const ApplyOptions& options) {
   });
 }
 
-/// Runs the first point that is not skipped: of the fastest variant, and then down the ladder.
+/// Runs the first point that is not skipped: of the tuned variant, and then down the ladder.
 const Point& run_fastest(Application& application, std::vector<const Point*> candidates, Backend& backend) {
   std::ranges::stable_sort(candidates, std::greater{}, [](const Point* point) {
     const Variant* variant = point->variant;
-    return std::tuple(variant->name == point->problem->algorithm->fastest,
-                      variant->technique != Technique::vendor, variant);
+    return std::tuple(variant->technique == Technique::tuned, variant->technique != Technique::vendor,
+                      variant);
   });
   std::string first_reason;
   for (const Point* point : candidates) {

@@ -34,13 +34,12 @@ namespace {
 
 TEST(Registry, EveryAlgorithmHasEveryTechniqueUnderItsOwnName) {
   for (const Algorithm& algorithm : builtin_catalog()) {
-    for (const char* name : {"naive", "shared", "constant", "coarsened", "privatized"}) {
+    for (const char* name : {"naive", "shared", "constant", "coarsened", "privatized", "tuned"}) {
       const Variant* variant = find_named(algorithm.variants, name);
       ASSERT_NE(variant, nullptr) << algorithm.name << " lacks " << name;
       EXPECT_EQ(to_string(variant->technique), name);
       EXPECT_EQ(variant->builds_on.empty(), variant->name == "naive");
     }
-    EXPECT_NE(find_named(algorithm.variants, algorithm.fastest), nullptr) << algorithm.name;
     for (const Variant& variant : algorithm.variants) EXPECT_FALSE(variant.summary.empty()) << variant.name;
   }
 }
