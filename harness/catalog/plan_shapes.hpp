@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "harness/catalog/device.hpp"
 #include "harness/catalog/plan.hpp"
 
 /// The shapes that plans keep coming back to.
@@ -13,6 +14,11 @@ Dim3 block_of(const Values& params);
 /// A grid with one block for each tile of `shape`. It is flat, since a grid's y and z stop at 65,535;
 /// kernels find their tile with tile_origin().
 Dim3 cover(Dim3 shape, Dim3 tile);
+
+/// The threads that kernels/common/runs.cuh needs for `count` elements.
+inline Index threads_for_runs(Index count, Index run) {
+  return ceil_div(count / run, warp_threads) * warp_threads + count % run;
+}
 
 /// The array of kernels/common/constant.cuh for that type.
 std::string constant_bank(DType type);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <stdexcept>
 #include <string>
@@ -12,6 +13,12 @@ namespace warpsweep {
 using Index = std::int64_t;
 
 constexpr Index ceil_div(Index dividend, Index divisor) { return (dividend + divisor - 1) / divisor; }
+
+/// The nearest powers of two, of a positive number that may be one itself.
+constexpr Index power_of_two_below(Index number) {
+  return static_cast<Index>(std::bit_floor(static_cast<std::uint64_t>(number)));
+}
+constexpr Index power_of_two_above(Index number) { return power_of_two_below(2 * number - 1); }
 
 /// The value of one problem key or param.
 using Value = std::variant<bool, Index, std::string>;

@@ -2,7 +2,7 @@
 // they started, and mailboxes.
 //
 // Both must be zero before the first launch, and need no clearing between launches. A value counts as posted
-// only in the launch that posted it, so the block that resets the tickets empties every mailbox as well.
+// only in the launch that posted it, so what earlier launches left in a mailbox does no harm.
 #pragma once
 
 struct Ticket {

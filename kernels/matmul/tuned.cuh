@@ -1,4 +1,4 @@
-// From pipelined: the products move to Hopper's tensor cores, at FP32's accuracy or better.
+// From pipelined: the products move to Hopper's tensor cores, with a smaller error on sums of many terms.
 //
 // Tensor cores multiply FP16 fifteen times as fast as the ordinary units multiply FP32. Two FP16 pieces hold
 // a float, and three products of pieces give the product of floats. So one launch splits the inputs

@@ -6,21 +6,11 @@
 // one, whose last probes then hit too. The price is that tiles overlap, so L2 serves some elements twice.
 #pragma once
 
+#include "common/prefetch.cuh"
 #include "merge/bracket.cuh"
 #include "merge/window.cuh"
 
 namespace merging {
-
-/// The block has L2 fetch `count` elements from `first` on, or those of them that are among the array's `n`.
-template <int block>
-__device__ __forceinline__ void prefetch_part(const int* array, Index n, Index first, int count) {
-  constexpr int line_size = 128 / sizeof(int);
-  const int existing = int(clamp<Index>(n - first, 0, count));
-#pragma unroll 1
-  for (int i = int(threadIdx.x) * line_size; i < existing; i += block * line_size) {
-    prefetch_line(array + first + i);
-  }
-}
 
 /// Stores the first `count` elements of a tile, coalesced.
 template <int block, int size>
@@ -54,8 +44,8 @@ __global__ void __launch_bounds__(block, resident_blocks)
   // No earlier block prefetches the start of the inputs. Fetching the whole lead would delay the first
   // probes.
   if (int(blockIdx.x) < lead / 4) {
-    prefetch_part<block>(a, n_a, Index(blockIdx.x) * share_a, share_a);
-    prefetch_part<block>(b, n_b, Index(blockIdx.x) * share_b, share_b);
+    prefetch_range<block>(a, n_a, Index(blockIdx.x) * share_a, share_a);
+    prefetch_range<block>(b, n_b, Index(blockIdx.x) * share_b, share_b);
   }
 
   // The last two warps search, since they have the least to prefetch.
@@ -78,8 +68,8 @@ __global__ void __launch_bounds__(block, resident_blocks)
   // The tiles' parts cover an input once. So do those parts shifted by a constant, whatever the data.
   if (blockIdx.x + lead < gridDim.x) {
     const int from_a = int(to.low - from.low);
-    prefetch_part<block>(a, n_a, from.low + Index(lead) * share_a, from_a);
-    prefetch_part<block>(b, n_b, first - from.low + Index(lead) * share_b, size - from_a);
+    prefetch_range<block>(a, n_a, from.low + Index(lead) * share_a, from_a);
+    prefetch_range<block>(b, n_b, first - from.low + Index(lead) * share_b, size - from_a);
   }
   wait_for_copies();
   __syncthreads();  // Both windows are whole before anyone searches them.

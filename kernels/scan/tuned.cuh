@@ -10,21 +10,11 @@
 // that DRAM stays busy during the wait, and no load is slow.
 #pragma once
 
+#include "common/prefetch.cuh"
 #include "scan/parked_strip.cuh"
 #include "scan/total_tree.cuh"
 
 namespace scan {
-
-template <int block, int tile_size, class T>
-__device__ __forceinline__ void prefetch_tile(const T* values, Index n, unsigned tile) {
-  constexpr int line_size = 128 / sizeof(T);
-  const Index first = Index(tile) * tile_size;
-#pragma unroll
-  for (int pass = 0; pass < tile_size; pass += block * line_size) {
-    const int i = pass + int(threadIdx.x) * line_size;
-    if (i < tile_size && first + i < n) prefetch_line(values + first + i);
-  }
-}
 
 /// Draws this block's ticket, and waits until the tile that lies `window` places earlier has been loaded.
 template <class Tree>
@@ -57,7 +47,7 @@ __global__ void __launch_bounds__(block)
   Ticket ticket{};
   if constexpr (levels > 0) {
     // The first tickets take a trip to DRAM. Whoever gets these tiles finds them on their way.
-    if (blockIdx.x < ahead) prefetch_tile<block, tile_size>(values, n, blockIdx.x);
+    if (blockIdx.x < ahead) prefetch_range<block>(values, n, Index(blockIdx.x) * tile_size, tile_size);
     ticket = wait_for_turn(tickets, tree, window);
   }
 
@@ -66,7 +56,7 @@ __global__ void __launch_bounds__(block)
   strip.start_load(values + first, count);
   // The tiles of the first window are loading already, and asking twice slows them down.
   if (levels > 0 && ticket.place + ahead >= window) {
-    prefetch_tile<block, tile_size>(values, n, ticket.place + ahead);
+    prefetch_range<block>(values, n, Index(ticket.place + ahead) * tile_size, tile_size);
   }
   strip.finish_load();
 

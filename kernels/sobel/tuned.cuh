@@ -10,6 +10,7 @@
 // not repay fetching this much code.
 #pragma once
 
+#include "common/prefetch.cuh"
 #include "sobel/group_gradient.cuh"
 
 namespace sobel {
@@ -87,14 +88,11 @@ __device__ __forceinline__ void walk_column(const Pixel* image, Magnitude* out, 
 /// `ahead` is 0, each block has L2 fetch a block's share of the image that many pixels on.
 template <int block, int coarsen, int shear, Width kind>
 __global__ void __launch_bounds__(block) tuned(const Pixel* image, Magnitude* out, Shape shape, Index ahead) {
-  constexpr int share = block * coarsen * group_size, line_size = 128;
+  constexpr int share = block * coarsen * group_size;
   const Rows<shear, kind> rows(shape);
   const int pitch = rows.pitch();
 
-  if (ahead != 0 && threadIdx.x * line_size < share) {
-    const Index upcoming = Index(blockIdx.x) * share + ahead + threadIdx.x * line_size;
-    if (upcoming < rows.pixels) prefetch_line(image + upcoming);
-  }
+  if (ahead != 0) prefetch_range<block>(image, rows.pixels, Index(blockIdx.x) * share + ahead, share);
 
   const size_t thread = size_t(blockIdx.x) * block + threadIdx.x;
   const size_t band = thread / unsigned(pitch);

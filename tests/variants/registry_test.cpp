@@ -44,6 +44,22 @@ TEST(Registry, EveryAlgorithmHasEveryTechniqueUnderItsOwnName) {
   }
 }
 
+TEST(Registry, TheLargestSizesGiveALayoutOrAnInputError) {
+  int refused = 0;
+  for (const Algorithm& algorithm : builtin_catalog()) {
+    Values keys;
+    for (const Key& key : algorithm.keys) {
+      if (std::ranges::count(algorithm.check.sizes, key.name) > 0) keys.set(key.name, key.maximum);
+    }
+    try {
+      EXPECT_GT(algorithm.layout(algorithm.complete(keys)).bytes(), 0) << algorithm.name;
+    } catch (const InputError&) {
+      ++refused;
+    }
+  }
+  EXPECT_GT(refused, 0);
+}
+
 TEST(Registry, RefusesATakenNameAndAnUnknownRung) {
   Algorithm algorithm = scan();
   EXPECT_THROW(algorithm.add({.name = "naive", .plan = {}}), std::logic_error);

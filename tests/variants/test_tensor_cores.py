@@ -48,6 +48,12 @@ def test_on_a_gpu_integers_multiply_exactly():
     np.testing.assert_array_equal(product(a, b), a.astype("f8") @ b.astype("f8"))
 
 
+def test_on_a_gpu_the_identity_changes_the_last_bit_at_most():
+    a, _ = normal_inputs()
+    got = product(a, np.eye(K, N, dtype="f4"))[:, :K]
+    assert abs(got.view("i4") - a.view("i4")).max() <= 1
+
+
 def spoil(a, b, rows):
     """Special values in those rows of a. Row 0 of b is tiny, so that the huge values do not hide the rest."""
     b[0] *= 2.0**-70

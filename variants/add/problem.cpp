@@ -10,9 +10,8 @@ Layout layout_of(const Values& problem, const std::vector<std::string>& axes, In
   a.pitch = pitch;
   Buffer b = a;
   b.name = "b";
-  return {.inputs = {a, b},
-          .output = {.name = "out", .type = a.type, .shape = a.shape, .pitch = pitch},
-          .flops = static_cast<double>(a.count())};
+  const Buffer out{.name = "out", .type = a.type, .shape = a.shape, .pitch = pitch};
+  return {.inputs = {a, b}, .output = out, .flops = static_cast<double>(a.count())};
 }
 
 Layout vector_layout(const Values& problem) { return layout_of(problem, {"n"}, 0); }

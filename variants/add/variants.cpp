@@ -83,7 +83,7 @@ Plan per_column_plan(const Request& request) {
 
 Plan tuned_dense_plan(Index count, Index block) {
   constexpr Index run = 2;
-  const Index threads = ceil_div(count / run, warp_threads) * warp_threads + count % run;
+  const Index threads = threads_for_runs(count, run);
   return {.source = "add/tuned.cuh",
           .tile = {block * run},
           .steps = {Launch{instance("add::tuned_dense", block, run),

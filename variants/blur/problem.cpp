@@ -17,8 +17,9 @@ Index window_count(const Values& problem) {
 Layout layout(const Values& problem) {
   const Buffer image = input_buffer("image", DType::u8, problem, {"height", "width", "channels"});
   // Each tap is a load and an addition.
+  const Buffer out{"out", DType::u8, image.shape};
   return {.inputs = {image},
-          .output = {"out", DType::u8, image.shape},
+          .output = out,
           .naive_operations =
               2 * static_cast<double>(image.count()) * static_cast<double>(window_count(problem))};
 }

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 
 #include "harness/catalog/plan_shapes.hpp"
 #include "variants/conv/geometry.hpp"
@@ -19,10 +18,6 @@ constexpr Index most_unrolled_products = 1800;
 constexpr Index most_products_without_loop = 2000;
 /// With more taps than this, arithmetic takes longer than DRAM.
 constexpr Index taps_that_dram_hides = 50;
-
-Index power_of_two_from(Index number) {
-  return static_cast<Index>(std::bit_ceil(static_cast<std::uint64_t>(number)));
-}
 
 class Chooser {
  public:
@@ -85,7 +80,7 @@ class Chooser {
     if (long_axis_ == &Dim3::x) return filter_.count() <= 8 * lanes_ ? 1 : geometry_.rank == 1 ? 7 : 5;
     const bool is_one_brick =
         geometry_.rank == 2 && filter_.count() * 4 * lanes_ <= most_products_without_loop;
-    return std::min<Index>(is_one_brick ? 4 : 8, power_of_two_from(geometry_.output.*long_axis_));
+    return std::min<Index>(is_one_brick ? 4 : 8, power_of_two_above(geometry_.output.*long_axis_));
   }
 
   /// Wide tiles suit DRAM, and compact ones have the least halo.
@@ -111,7 +106,7 @@ class Chooser {
   Tiling fitted(Dim3 block, Index coarsen) const {
     const Index threads = block.count();
     const auto needed = [&, patch = patch_of(coarsen)](Axis axis) {
-      return power_of_two_from(ceil_div(geometry_.output.*axis, patch.*axis));
+      return power_of_two_above(ceil_div(geometry_.output.*axis, patch.*axis));
     };
     for (const Axis axis : axes) block.*axis = std::min(block.*axis, needed(axis));
     // A grid's blocks have at most 64 threads along z.

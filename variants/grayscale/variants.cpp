@@ -41,7 +41,7 @@ Plan tuned_plan(const Request& request) {
   const Index block = request.params.integer("block");
   // Short runs start sooner. Long ones pay once the threads take more than about two waves.
   const Index run = pixels / request.device.multiprocessors < 16384 ? 4 : 8;
-  const Index threads = ceil_div(pixels / run, warp_threads) * warp_threads + pixels % run;
+  const Index threads = threads_for_runs(pixels, run);
   Plan plan = plan_of(request, "tuned", run, run);
   std::get<Launch>(plan.steps.front()).grid = cover({threads}, {block});
   return plan;

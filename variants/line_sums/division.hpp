@@ -1,7 +1,5 @@
 #pragma once
 
-#include <bit>
-
 #include "harness/catalog/algorithm.hpp"
 #include "variants/line_sums/lines.hpp"
 
@@ -18,11 +16,6 @@ struct Division {
 
   Index tile_teams() const { return coarsen * threads.x * threads.z; }
 };
-
-inline Index power_of_two_below(Index number) {
-  return Index{1} << (std::bit_width(static_cast<std::uint64_t>(number)) - 1);
-}
-inline Index power_of_two_above(Index number) { return power_of_two_below(2 * number - 1); }
 
 /// Larger blocks read longer runs of DRAM, but a small problem needs many blocks.
 inline Index usual_block(const Lines& lines, const Device& device) {

@@ -10,8 +10,9 @@ constexpr Index longest_row = Index{1} << 34;
 
 Layout layout(const Values& problem) {
   const Buffer a = input_buffer("a", DType::f32, problem, {"m", "k"});
+  const Buffer out{"out", DType::f32, {problem.integer("m")}};
   return {.inputs = {a, input_buffer("x", DType::f32, problem, {"k"})},
-          .output = {"out", DType::f32, {problem.integer("m")}},
+          .output = out,
           .flops = 2 * static_cast<double>(a.count())};
 }
 

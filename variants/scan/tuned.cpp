@@ -43,8 +43,8 @@ Plan tuned_plan(const Request& request) {
   Index mailboxes = 0;
   for (Index nodes = tiles; nodes > 1; nodes = ceil_div(nodes, block), ++levels) mailboxes += nodes;
   const Pointer state = plan.add_scratch("state", DType::u64, (1 + mailboxes) * line_words);
-  // Once is enough: in every launch, the block with the last ticket resets the tickets and empties the
-  // mailboxes.
+  // Once is enough: in every launch, the block with the last ticket resets the tickets and starts a
+  // new launch number.
   plan.uploads.emplace_back(Fill{state.buffer, 0});
 
   const Index tile_bytes = block * rows * vector_bytes;

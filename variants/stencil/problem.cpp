@@ -23,8 +23,9 @@ Layout layout(const Values& problem) {
   const auto steps = static_cast<double>(problem.integer("steps"));
   double interior = 1;
   for (const Index side : grid.shape) interior *= static_cast<double>(std::max<Index>(side - 2, 0));
+  const Buffer out{"out", DType::f32, grid.shape};
   return {.inputs = {grid, {"coefficients", DType::f32, {terms}, {""}}},
-          .output = {"out", DType::f32, grid.shape},
+          .output = out,
           .flops = (2 * terms - 1) * interior * steps,
           // Every step also loads each term and its coefficient, and copies the boundary.
           .naive_operations = 4 * terms * static_cast<double>(grid.count()) * steps};

@@ -55,7 +55,7 @@ __global__ void __launch_bounds__(multiply_threads, 1)
     for (int chunk = first_chunk; chunk < end_chunk; ++chunk) {
       const Stage& stage = cursor.take();
       if ((stage.a.is_unfit | stage.b.is_unfit) == 0) {
-        sums.add_pieces(stage, group, turns, cursor);
+        sums.add_pieces(stage, chunk, group, turns, cursor);
       } else {
         cursor.release();
         sums.add_floats<b_order>({a, m, k}, {b, k, n}, corner, Index(chunk) * panel_terms);

@@ -32,6 +32,8 @@ struct Panel {
   float scales[panel_lines];
   /// Whether it has a value that pieces cannot hold. Then the rest of it means nothing.
   alignas(128) unsigned is_unfit;
+  /// Whether nearly all its values use all of a float's bits, unlike integers or a sparse matrix.
+  unsigned is_dense;
 };
 static_assert(sizeof(Panel) == 33408, "the plan sizes its scratch memory by this");
 

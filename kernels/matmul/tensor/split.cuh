@@ -20,6 +20,14 @@ struct Share {
   }
   static __device__ __forceinline__ int vector() { return int(threadIdx.x % Pieces::vectors_a_line); }
 
+  /// Of values that use all 24 bits, three in four have one of the last two set.
+  __device__ __forceinline__ bool is_dense() const {
+    int count = 0;
+    for_each_cell<Extent<terms, lines>>(
+        [&](Place at) { count += (__float_as_uint(values[at.y][at.x]) & 3) != 0 ? 1 : 0; });
+    return count >= 18;
+  }
+
   /// From a matrix whose rows are lines, with zeros past its edges. It is `aligned` if its stride is a
   /// multiple of 4.
   template <bool aligned, Order order>
@@ -44,10 +52,6 @@ struct Share {
 
 constexpr int exponent_bias = 127;
 
-/// Tensor cores round every term and sum towards zero, which shrinks the product of a panel's high pieces by
-/// this share on average. Each input's low pieces give half of it back.
-constexpr float shrinkage = 1.75e-7F;
-
 __device__ __forceinline__ float power_of_two(int exponent) {
   return __int_as_float((exponent + exponent_bias) << 23);
 }
@@ -55,12 +59,11 @@ __device__ __forceinline__ float power_of_two(int exponent) {
 /// Splits one line of a share into the panel, and tells whether the pieces hold it.
 __device__ __forceinline__ bool split_line(Panel& panel, int line, const float (&values)[Share::terms]) {
   // As integers, magnitudes keep their order, and NaN and Inf are the largest. Less 1, zero is the largest.
-  unsigned largest = 0, below_smallest = ~0U, any_bits = 0;
+  unsigned largest = 0, below_smallest = ~0U;
 #pragma unroll
   for (const float value : values) {
     const unsigned magnitude = __float_as_uint(value) & 0x7fffffff;
     largest = max(largest, magnitude);
-    any_bits |= magnitude;
     below_smallest = min(below_smallest, magnitude - 1);
   }
 #pragma unroll
@@ -76,17 +79,13 @@ __device__ __forceinline__ bool split_line(Panel& panel, int line, const float (
   const bool fits = exponent == usable_exponent &&
                     below_smallest >= __float_as_uint(power_of_two(usable_exponent - 28)) - 1;
 
-  // Values of up to 22 bits, such as integers, are split exactly, so that sums of them can be exact too.
-  const float correction = (any_bits & 3) == 0 ? 0 : low_scale * shrinkage / 2;
-
   Vector<unsigned> high, low;
 #pragma unroll
   for (int i = 0; i < Vector<unsigned>::size; ++i) {
     const float2 pair{values[2 * i] * scale, values[2 * i + 1] * scale};
     high[i] = to_halves(pair);
     const float2 rounded = from_halves(high[i]);
-    low[i] = to_halves({(pair.x - rounded.x) * low_scale + pair.x * correction,
-                        (pair.y - rounded.y) * low_scale + pair.y * correction});
+    low[i] = to_halves({(pair.x - rounded.x) * low_scale, (pair.y - rounded.y) * low_scale});
   }
   panel.high.at(line, Share::vector()) = high;
   panel.low.at(line, Share::vector()) = low;
@@ -127,7 +126,10 @@ __global__ void __launch_bounds__(split_threads, 4)
   for (int line = 0; line < Share::lines; ++line)
     fits &= split_line(*panel, Share::first_line() + line, share.values[line]);
   const bool is_unfit = __syncthreads_or(fits ? 0 : 1) != 0;
+  // A panel at an edge is partly zeros, so a warp's worth of dense shares is enough.
+  const bool is_dense = __syncthreads_count(share.is_dense() ? 1 : 0) >= warp_size;
   if (threadIdx.x != 0) return;
+  panel->is_dense = is_dense ? 1 : 0;
   panel->is_unfit = is_unfit ? 1 : 0;
   if (is_unfit) atomicAdd(&signals->unfit_panels, 1U);
 }

@@ -8,11 +8,19 @@
 
 namespace matmul {
 
+/// Truncation shrinks a product of dense panels by 1.5 * 2^-23 on average, as measured. A float cannot hold 1
+/// plus that, so chunks take turns at the floats on either side. Other products are often exact, and are left
+/// alone.
+__device__ __forceinline__ float growth_for(const Stage& stage, int chunk) {
+  if ((stage.a.is_dense & stage.b.is_dense) == 0) return 1;
+  return chunk % 2 == 0 ? 1 + 0x1p-23F : 1 + 0x1p-22F;
+}
+
 class Sums {
  public:
   /// Adds high x high + high x low + low x high, and releases the stage. What is left out, low x low, is
   /// under 2^-22 of a term.
-  __device__ __forceinline__ void add_pieces(const Stage& stage, int group, const Turns& turns,
+  __device__ __forceinline__ void add_pieces(const Stage& stage, int chunk, int group, const Turns& turns,
                                              RingCursor& cursor) {
     const Descriptor a_high(stage.a.high, group * group_rows), a_low(stage.a.low, group * group_rows);
     const Descriptor b_high(stage.b.high, 0), b_low(stage.b.low, 0);
@@ -34,6 +42,7 @@ class Sums {
       row_scales[row] = stage.a.scales[Fragment::row_in_tile(row)];
       column_scales[pair] = vector_at<8>(stage.b.scales[Fragment::column_in_tile(pair)]);
     });
+    const float growth = growth_for(stage, chunk);
     finish_products();
     cursor.release();
     take_over(large);
@@ -42,8 +51,9 @@ class Sums {
     for_each_pair([&](int row, int pair) {
 #pragma unroll
       for (int half = 0; half < 2; ++half) {
-        const float sum = large(row, pair, half) + cross(row, pair, half) * (1 / low_scale);
-        sums_(row, pair, half) += sum * row_scales[row] * column_scales[pair][half];
+        const float small = cross(row, pair, half) * (row_scales[row] / low_scale);
+        const float sum = fmaf(large(row, pair, half), row_scales[row] * growth, small);
+        sums_(row, pair, half) += sum * column_scales[pair][half];
       }
     });
   }

@@ -1,0 +1,17 @@
+// Has L2 fetch what a later block will load, so that DRAM stays busy while blocks wait or compute.
+#pragma once
+
+#include "common/geometry.cuh"
+#include "common/memory.cuh"
+
+/// A one-dimensional block asks for `count` elements from `first` on, or those that are among the array's
+/// `n`.
+template <int block, class T>
+__device__ __forceinline__ void prefetch_range(const T* array, Index n, Index first, int count) {
+  constexpr int line_size = 128 / sizeof(T);
+  const int existing = int(clamp<Index>(n - first, 0, count));
+#pragma unroll 1
+  for (int i = int(threadIdx.x) * line_size; i < existing; i += block * line_size) {
+    prefetch_line(array + first + i);
+  }
+}
