@@ -22,6 +22,21 @@ void refuse_deep_nesting(std::string_view text) {
   }
 }
 
+/// Moves each point out of the document as soon as it is parsed, since as JSON it takes five times the
+/// memory. That waits for a schema_version that is ours; points that stand before it stay in the document.
+Json parse_taking_points(const std::string& text, std::vector<PointResult>& points) {
+  std::string member;
+  bool is_ours = false;
+  return Json::parse(text, [&](int depth, Json::parse_event_t event, const Json& parsed) {
+    using Event = Json::parse_event_t;
+    if (depth == 1 && event == Event::key) member = parsed;
+    if (depth == 1 && event == Event::value && member == "schema_version") is_ours = parsed == schema_version;
+    if (depth != 2 || event != Event::object_end || member != "points" || !is_ours) return true;
+    points.push_back(parsed);
+    return false;
+  });
+}
+
 }  // namespace
 
 void check_schema_version(const Json& header) {
@@ -38,9 +53,11 @@ ResultFile read_results(const Path& path) {
   const std::string text = read_file(path);
   try {
     refuse_deep_nesting(text);
-    const Json json = Json::parse(text);
+    std::vector<PointResult> points;
+    const Json json = parse_taking_points(text, points);
     check_schema_version(json);
-    return {as_object(json.at("context")), json.at("points")};
+    for (const Json& point : json.at("points").get_ref<const Json::array_t&>()) points.push_back(point);
+    return {as_object(json.at("context")), std::move(points)};
   } catch (const Json::exception& error) {
     throw InputError(
         fmt::format("{} is damaged or cut short: {}", path.string(), printable(error.what(), 300)));
