@@ -6,6 +6,7 @@ import subprocess
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 ROOT = Path(__file__).resolve().parents[1]
 BUILD = Path(os.environ.get("WARPSWEEP_BUILD", ROOT / "build")).resolve()
@@ -40,6 +41,11 @@ def read_result(path):
         raise ValueError(word)
 
     return json.loads(Path(path).read_text(), parse_constant=refuse)
+
+
+def validate(document, schema):
+    jsonschema = pytest.importorskip("jsonschema")
+    jsonschema.validate(document, json.loads((ROOT / "configs" / f"{schema}.schema.json").read_text()))
 
 
 def run_points(*words, output="out.json", **options):

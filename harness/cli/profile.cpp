@@ -34,19 +34,19 @@ int profile(const Program& program, const ProfileOptions& options) {
     return 0;
   }
   const Config config = load_config(program.catalog, options.target, options.words);
-  const std::vector<Point> points = options.points_of(config);
+  const Workload workload = options.workload_of(config);
   const std::string tool = find_tool(options);
   Settings settings = options.applied_to(config.settings);
   if (settings.backend == "cpu") throw InputError("profile needs a GPU, and cannot use the cpu backend");
   settings.backend = "cuda";
 
-  FinishedSweep sweep = options.run(program, config, settings, points);
+  FinishedSweep sweep = options.run(program, config, settings, workload);
   std::vector<replay::Entry> entries;
   std::vector<PointResult*> chosen;
-  for (std::size_t i = 0; i < points.size(); ++i) {
+  for (std::size_t i = 0; i < sweep.points.size(); ++i) {
     PointResult& result = sweep.results.points[i];
     if (!result.outcome.timing || (!options.all && result.standing != "best")) continue;
-    entries.push_back({&points[i], result.time_us()});
+    entries.push_back({&sweep.points[i], result.time_us()});
     chosen.push_back(&result);
   }
   if (entries.empty()) return sweep.status;

@@ -4,7 +4,6 @@
 
 #include <csignal>
 
-#include "harness/config/points.hpp"
 #include "harness/results/summary.hpp"
 
 namespace warpsweep::cli {
@@ -37,29 +36,39 @@ void ConfigOptions::add_with_target(CLI::App& command, const std::string& target
   add_to(command, "The result file. The default is a new one in results/");
 }
 
-std::vector<Point> ConfigOptions::points_of(const Config& config) const {
-  std::vector<Point> points = warpsweep::points_of(config.sweeps, LabelFilter(filter));
-  if (points.empty()) throw std::runtime_error("no point ran: \"where\" and --filter leave none");
-  return points;
+Workload ConfigOptions::workload_of(const Config& config) const {
+  Workload workload = warpsweep::workload_of(config.sweeps, LabelFilter(filter));
+  if (workload.points.empty() && workload.searches.empty())
+    throw std::runtime_error("no point ran: \"where\" and --filter leave none");
+  return workload;
 }
 
 FinishedSweep ConfigOptions::run(const Program& program, const Config& config, const Settings& settings,
-                                 const std::vector<Point>& points) const {
+                                 const Workload& workload) const {
   const Path path = output.empty() ? default_output(config.name, existing()) : Path(output);
   Output file(path, existing());
   Supervisor supervisor(settings);
-  announce(supervisor.machine(), points.size());
-  SweepRun sweep(supervisor, points, &file,
-                 {{"arguments", program.arguments}, {"config", config.source.json()}});
+  announce(supervisor.machine(), workload.points.size(), workload.searches.size());
+  SweepRun sweep(supervisor, workload.points, &file,
+                 {{"arguments", program.arguments}, {"config", config.source.json()}}, workload.searches);
   const int status = run_and_summarize(sweep, ladder_tables, path);
-  return {status, path, std::move(sweep).results()};
+  return {status, path, sweep.sources(), std::move(sweep).results()};
 }
 
-void announce(const Machine& machine, std::size_t points) {
+std::string count_work(std::size_t points, std::size_t searches) {
+  std::string walked = fmt::format("{} point{}", points, points == 1 ? "" : "s");
+  if (searches == 0) return walked;
+  return fmt::format("{}{} search{}", points > 0 ? walked + " and " : "", searches,
+                     searches == 1 ? "" : "es");
+}
+
+void announce(const Machine& machine, std::size_t points, std::size_t searches) {
   std::string place = machine.device.name;
   if (machine.backend == "cpu") place = "the cpu backend, which validates and reports no times";
   if (!machine.why_no_gpu.empty()) place += " (no GPU answers: " + machine.why_no_gpu + ")";
-  fmt::print(stderr, "{} point{} on {}\n", points, points == 1 ? "" : "s", place);
+  fmt::print(stderr, "{} on {}\n", count_work(points, searches), place);
+  if (searches > 0 && machine.backend == "cpu")
+    fmt::print(stderr, "With no times to follow, a search samples at random\n");
 }
 
 int run_and_summarize(SweepRun& sweep, std::string (*tables)(std::span<PointResult>),
@@ -67,7 +76,9 @@ int run_and_summarize(SweepRun& sweep, std::string (*tables)(std::span<PointResu
   // A reader that goes away, as `head` does, must not end a run before its result is written.
   std::signal(SIGPIPE, SIG_IGN);
   const auto summarize = [&] {
-    std::fputs((tables(sweep.points()) + closing_lines(sweep.points())).c_str(), stdout);
+    std::fputs(
+        (tables(sweep.points()) + search_lines(sweep.searches()) + closing_lines(sweep.points())).c_str(),
+        stdout);
   };
   try {
     sweep.run();

@@ -2,6 +2,7 @@
 
 #include "harness/cli/commands.hpp"
 #include "harness/config/config.hpp"
+#include "harness/config/points.hpp"
 #include "harness/run/sweep_run.hpp"
 
 /// What the commands that run points have in common.
@@ -26,7 +27,8 @@ struct SweepOptions {
 struct FinishedSweep {
   int status;
   Path path;
-  /// With a point for each that was given, in their order.
+  /// What each of the result's points is the result of.
+  std::vector<Point> points;
   ResultFile results;
 };
 
@@ -42,13 +44,16 @@ struct Target {
 struct ConfigOptions : Target, SweepOptions {
   void add_with_target(CLI::App& command, const std::string& target_help);
   /// Throws if there is none.
-  std::vector<Point> points_of(const Config& config) const;
+  Workload workload_of(const Config& config) const;
   FinishedSweep run(const Program& program, const Config& config, const Settings& settings,
-                    const std::vector<Point>& points) const;
+                    const Workload& workload) const;
 };
 
 /// Says on standard error what the points will run on.
-void announce(const Machine& machine, std::size_t points);
+void announce(const Machine& machine, std::size_t points, std::size_t searches = 0);
+
+/// "12 points", "2 searches", "12 points and 1 search".
+std::string count_work(std::size_t points, std::size_t searches);
 
 /// Runs the sweep and prints `tables` of the finished points, also when it is cut short. Returns the exit
 /// status.

@@ -1,22 +1,8 @@
 #pragma once
 
-#include <regex.h>
-
-#include "harness/config/sweep.hpp"
+#include "harness/config/search_space.hpp"
 
 namespace warpsweep {
-
-/// Chooses points by a POSIX extended regular expression, as grep -E takes it, on their labels.
-class LabelFilter {
- public:
-  /// An empty expression keeps every point. Throws InputError.
-  explicit LabelFilter(const std::string& expression);
-
-  bool keeps(const Point& point) const;
-
- private:
-  std::shared_ptr<regex_t> compiled_;
-};
 
 /// When the values in input files are checked. Loading checks them too, so a command that loads its files
 /// before any other work need not read them twice.
@@ -43,7 +29,19 @@ class PointList {
   std::vector<std::vector<Point>> groups_;
 };
 
-/// Throws InputError past a million points, before it builds any.
+/// What a config asks for.
+struct Workload {
+  /// Of the sweeps that are walked.
+  std::vector<Point> points;
+  /// Of the others. Each has a point at least.
+  std::vector<Search> searches = {};
+};
+
+/// Throws InputError past a million points, before it builds any. A search counts with its budget.
+Workload workload_of(const std::vector<Sweep>& sweeps, const LabelFilter& filter,
+                     CheckFiles check = CheckFiles::now);
+
+/// The same for a command that cannot search. Throws InputError if a sweep asks for that.
 std::vector<Point> points_of(const std::vector<Sweep>& sweeps, const LabelFilter& filter,
                              CheckFiles check = CheckFiles::now);
 

@@ -20,13 +20,15 @@ using Grid = std::vector<Axis>;
 using Space = std::vector<Grid>;
 
 /// A double, so that it cannot overflow.
+inline double size_of(const Grid& grid) {
+  double product = 1;
+  for (const Axis& axis : grid) product *= static_cast<double>(axis.values.size());
+  return product;
+}
+
 inline double size_of(const Space& space) {
   double total = 0;
-  for (const Grid& grid : space) {
-    double product = 1;
-    for (const Axis& axis : grid) product *= static_cast<double>(axis.values.size());
-    total += product;
-  }
+  for (const Grid& grid : space) total += size_of(grid);
   return total;
 }
 

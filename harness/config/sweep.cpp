@@ -137,12 +137,13 @@ const Algorithm& find_algorithm(const Catalog& catalog, const std::string& name)
 }
 
 Sweep read_sweep(const Node& node, const Catalog& catalog, Overrides& overrides, InputReader& inputs) {
-  node.members({"algorithm", "variants", "problem", "inputs", "params", "where"});
+  node.members({"algorithm", "variants", "problem", "inputs", "params", "where", "search"});
   const Node name = node.at("algorithm");
   Sweep sweep{node, name.blame([&, text = name.text()] { return &find_algorithm(catalog, text); })};
   read_problems(sweep, overrides);
   sweep.files = inputs.read(*sweep.algorithm, node.find("inputs"), sweep.problems);
   read_variants(sweep, overrides);
+  sweep.search = read_search_rules(node, overrides);
   return sweep;
 }
 

@@ -1,8 +1,9 @@
 #pragma once
 
-#include "harness/config/expression.hpp"
+#include "harness/config/condition.hpp"
 #include "harness/config/inputs.hpp"
 #include "harness/config/point.hpp"
+#include "harness/config/search_rules.hpp"
 #include "harness/config/space.hpp"
 
 namespace warpsweep {
@@ -15,12 +16,6 @@ struct VariantSpace {
   Space params;
 };
 
-struct Condition {
-  Node place;
-  Expression expression;
-  std::vector<std::string> names = expression.names();
-};
-
 /// One entry of a config's "sweeps", checked against the catalog.
 struct Sweep {
   /// Where to point if its keys do not fit together.
@@ -30,6 +25,7 @@ struct Sweep {
   std::vector<InputFile> files = {};
   std::vector<VariantSpace> variants = {};
   std::vector<Condition> conditions = {};
+  std::optional<SearchRules> search = {};
 };
 
 /// The algorithm of that name, in any letter case. Throws InputError.

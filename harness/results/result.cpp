@@ -110,6 +110,10 @@ void to_json(Json& json, const PointResult& result) {
     if (!rates->note.empty()) json["note"] = rates->note;
   }
   if (result.counters) json["counters"] = *result.counters;
+  if (const auto& step = result.search) {
+    json["search"] = {{"seconds", step->seconds}};
+    if (step->time_us) json["search"]["time_us"] = *step->time_us;
+  }
   if (result.remeasured) json["remeasured"] = true;
   if (!result.standing.empty()) json["standing"] = result.standing;
   json["fingerprint"] = result.fingerprint;
@@ -130,6 +134,12 @@ void from_json(const Json& json, PointResult& result) {
                          ceiling.at("set_by"), ceiling.at("share"),    json.value("note", "")};
   }
   if (json.contains("counters")) result.counters = json["counters"].get<Counters>();
+  if (json.contains("search")) {
+    const Json& step = json["search"];
+    result.search = SearchStep{
+        .seconds = step.at("seconds"),
+        .time_us = step.contains("time_us") ? std::optional(step["time_us"].get<double>()) : std::nullopt};
+  }
   result.allowance = json.value("allowance", 0);
   result.remeasured = json.value("remeasured", false);
   result.standing = json.value("standing", "");

@@ -38,6 +38,12 @@ struct Outcome {
   std::string method = {};
 };
 
+/// What a point cost a search, and what it told it. A finalist's later measurement does not change it.
+struct SearchStep {
+  double seconds = 0;
+  std::optional<double> time_us = {};
+};
+
 /// One entry of a result file's "points". docs/results.md describes each field.
 struct PointResult {
   std::string algorithm;
@@ -51,6 +57,7 @@ struct PointResult {
   int allowance = 0;
   std::optional<Rates> rates = {};
   std::optional<Counters> counters = {};
+  std::optional<SearchStep> search = {};
   bool remeasured = false;
   /// "best", "tied" or empty: see rank().
   std::string standing = {};

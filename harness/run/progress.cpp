@@ -31,26 +31,31 @@ std::size_t terminal_columns() {
 
 }  // namespace
 
-Progress::Progress(std::size_t total, bool terse)
-    : total_(total), terse_(terse), on_terminal_(stderr_is_terminal()) {}
+Progress::Progress(std::optional<std::size_t> total, bool terse, std::optional<double> seconds)
+    : total_(total), seconds_(seconds), terse_(terse), on_terminal_(stderr_is_terminal()) {}
 
 Progress::~Progress() {
   if (on_terminal_) show(erase_line);
 }
 
+std::string Progress::count() const {
+  return total_ ? fmt::format("{}/{}", done_, *total_) : std::to_string(done_);
+}
+
 void Progress::start(const Point& point) {
   if (!on_terminal_) return;
   constexpr std::size_t bar_width = 24;
+  const double elapsed = std::chrono::duration<double>(Clock::now() - began_).count();
+  const double share = std::max(total_ ? static_cast<double>(done_) / static_cast<double>(*total_) : 0,
+                                seconds_ ? std::min(elapsed / *seconds_, 1.0) : 0);
   std::string left;
   if (done_ > 0) {
-    const double each =
-        std::chrono::duration<double>(Clock::now() - began_).count() / static_cast<double>(done_);
-    const long seconds = std::lround(each * static_cast<double>(total_ - done_));
+    const long seconds = std::lround(elapsed / share - elapsed);
     left = fmt::format("  {}:{:02} left", seconds / 60, seconds % 60);
   }
   const std::string line = fmt::format(
-      "[{:<{}}] {}/{}{}  {}/{} {}", std::string(bar_width * done_ / total_, '#'), bar_width, done_, total_,
-      left, point.problem->algorithm->name, point.variant->name, to_string(point.params));
+      "[{:<{}}] {}{}  {}/{} {}", std::string(static_cast<std::size_t>(bar_width * share), '#'), bar_width,
+      count(), left, point.problem->algorithm->name, point.variant->name, to_string(point.params));
   show(erase_line + line.substr(0, terminal_columns() - 1));
 }
 
@@ -63,7 +68,7 @@ void Progress::finish(const PointResult& result) {
   std::string detail;
   if (outcome.timing) detail = ", " + format_time(result.time_us());
   if (!outcome.reason.empty()) detail = ", " + split(outcome.reason, '\n').front();
-  show(fmt::format("{}[{}/{}] {}: {}{}\n", on_terminal_ ? erase_line : "", done_, total_,
+  show(fmt::format("{}[{}] {}: {}{}\n", on_terminal_ ? erase_line : "", count(),
                    printable(result.label(), 1000), to_string(outcome.status), detail));
 }
 

@@ -9,7 +9,8 @@ namespace warpsweep {
 class Progress {
  public:
   /// Plain lines come for every point, or with `terse` for failures and every few seconds.
-  Progress(std::size_t total, bool terse);
+  /// The work ends after `total` points or after `seconds`, whichever comes first.
+  Progress(std::optional<std::size_t> total, bool terse, std::optional<double> seconds = {});
   Progress(const Progress&) = delete;
   Progress& operator=(const Progress&) = delete;
   ~Progress();
@@ -18,7 +19,11 @@ class Progress {
   void finish(const PointResult& result);
 
  private:
-  std::size_t total_;
+  /// "3/40", or "3" without a total.
+  std::string count() const;
+
+  std::optional<std::size_t> total_;
+  std::optional<double> seconds_;
   std::size_t done_ = 0;
   bool terse_;
   bool on_terminal_;

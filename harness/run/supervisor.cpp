@@ -70,9 +70,9 @@ void Supervisor::measure_ceilings() {
     machine_.ceilings = ask({{"ceilings", true}}).at("ceilings").get<Ceilings>();
 }
 
-void Supervisor::look_ahead(std::span<const Point* const> upcoming) {
+void Supervisor::look_ahead(std::span<const Point* const> upcoming, std::size_t added) {
   Channel& channel = worker();
-  not_prefetched_ = std::min(not_prefetched_, upcoming.size());
+  not_prefetched_ = std::min(std::min(not_prefetched_, upcoming.size()) + added, upcoming.size());
   for (; not_prefetched_ > 0 && upcoming.size() - not_prefetched_ < points_ahead; --not_prefetched_) {
     channel.send({{"prefetch", protocol::encode(*upcoming[upcoming.size() - not_prefetched_])}});
   }

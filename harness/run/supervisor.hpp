@@ -25,8 +25,8 @@ class Supervisor {
   void measure_ceilings();
 
   /// Has the first of the points that are still to come compiled ahead. Each call's span must be the tail of
-  /// the one before.
-  void look_ahead(std::span<const Point* const> upcoming);
+  /// the one before, but for the `added` points at its end.
+  void look_ahead(std::span<const Point* const> upcoming, std::size_t added = 0);
 
   /// The points must share a problem. A crash or a timeout is the outcome of them all.
   std::vector<Outcome> evaluate(const std::vector<const Point*>& points);

@@ -4,8 +4,10 @@
 
 #include <algorithm>
 
+#include "harness/measure/statistics.hpp"
 #include "harness/results/ranking.hpp"
 #include "harness/run/progress.hpp"
+#include "harness/run/search_path.hpp"
 #include "harness/support/installation.hpp"
 
 namespace warpsweep {
@@ -13,14 +15,32 @@ namespace {
 
 bool is_to_do(const PointResult& result) { return result.fingerprint.empty(); }
 
+SearchStep step_of(const Outcome& outcome, Clock::time_point began) {
+  SearchStep step{rounded(std::chrono::duration<double>(Clock::now() - began).count(), 4)};
+  if (outcome.timing) step.time_us = rounded(median(outcome.timing->samples_us), 9);
+  return step;
+}
+
 }  // namespace
 
-SweepRun::SweepRun(Supervisor& supervisor, const std::vector<Point>& points, Output* output, Json about)
+SweepRun::SweepRun(Supervisor& supervisor, const std::vector<Point>& points, Output* output, Json about,
+                   std::span<const Search> searches)
     : supervisor_(supervisor),
-      points_(points),
       output_(output),
       about_(std::move(about)),
-      fingerprints_(supervisor.machine(), supervisor.settings()) {}
+      fingerprints_(supervisor.machine(), supervisor.settings()) {
+  std::unordered_map<const Problem*, std::size_t> positions;
+  const auto group_of = [&](const std::shared_ptr<const Problem>& problem) -> Group& {
+    const auto [entry, is_new] = positions.try_emplace(problem.get(), groups_.size());
+    return is_new ? groups_.emplace_back() : groups_[entry->second];
+  };
+  for (const Point& point : points) group_of(point.problem).points.push_back(&point);
+  for (const Search& search : searches) group_of(search.problem).searches.push_back(&search);
+}
+
+bool SweepRun::has_times() const {
+  return supervisor_.settings().timed && supervisor_.machine().backend == "cuda";
+}
 
 Json SweepRun::context() const {
   const Settings& settings = supervisor_.settings();
@@ -36,31 +56,31 @@ Json SweepRun::context() const {
 }
 
 void SweepRun::run() {
-  std::vector<PointResult> slots(points_.size());
   std::vector<const Point*> pending;
-  std::size_t current = 0;
-  for (std::size_t i = 0; i < points_.size(); ++i) {
-    const PointResult* earlier = output_ != nullptr ? output_->earlier(label(points_[i])) : nullptr;
-    const bool is_current =
-        earlier != nullptr && earlier->fingerprint == fingerprints_.of(points_[i], earlier->outcome.status);
-    current += is_current ? 1 : 0;
-    if (is_current && !earlier->outcome.transient) {
-      slots[i] = *earlier;
-    } else {
-      pending.push_back(&points_[i]);
+  std::size_t known = 0;
+  for (Group& group : groups_) {
+    group.given = group.points.size();
+    group.results.reserve(group.given);
+    for (const Point* point : std::exchange(group.points, {})) {
+      if (is_to_do(group.results[add(group, *point)])) pending.push_back(point);
     }
+    for (const Search* search : group.searches) recall_search(group, *search);
+    known += group.given +
+             std::ranges::count_if(std::span(group.results).subspan(group.given), std::not_fn(is_to_do));
   }
   if (output_ != nullptr && output_->resumes()) {
-    fmt::print(stderr, "{} of {} points are already done\n", points_.size() - pending.size(), points_.size());
+    const bool searches =
+        std::ranges::any_of(groups_, [](const Group& group) { return !group.searches.empty(); });
+    fmt::print(stderr, "{}{} points are already done\n", known - pending.size(),
+               searches ? "" : fmt::format(" of {}", known));
   }
 
   supervisor_.look_ahead(pending);
   if (supervisor_.settings().timed) supervisor_.measure_ceilings();
   results_.context = context();
-  if (output_ != nullptr) output_->begin(results_.context, current);
-  results_.points = std::move(slots);
+  if (output_ != nullptr) output_->begin(results_.context, recalled_);
   try {
-    run_pending(pending);
+    run_groups(pending);
   } catch (...) {
     finish();
     throw;
@@ -69,28 +89,93 @@ void SweepRun::run() {
   finish();
 }
 
-void SweepRun::run_pending(const std::vector<const Point*>& pending) {
+/// Gives the point a slot, and there the output's earlier result if that still holds.
+std::size_t SweepRun::add(Group& group, const Point& point) {
+  const std::size_t slot = group.points.size();
+  group.points.push_back(&point);
+  PointResult& result = group.results.emplace_back();
+  const std::string name = label(point);
+  if (!group.searches.empty()) group.slots.emplace(name, slot);
+  const PointResult* earlier = output_ != nullptr ? output_->earlier(name) : nullptr;
+  if (earlier == nullptr || earlier->fingerprint != fingerprints_.of(point, earlier->outcome.status))
+    return slot;
+  ++recalled_;
+  // A transient point runs again, but a search keeps to the path that it took after it.
+  result.search = earlier->search;
+  if (!earlier->outcome.transient) result = *earlier;
+  return slot;
+}
+
+std::size_t SweepRun::slot_of(Group& group, const Point& chosen) {
+  const auto found = group.slots.find(label(chosen));
+  return found != group.slots.end() ? found->second : add(group, chosen_.emplace_back(chosen));
+}
+
+/// Follows a search's path as far as an earlier run took it, so that those points are kept whatever comes.
+void SweepRun::recall_search(Group& group, const Search& search) {
+  if (output_ == nullptr || !output_->resumes()) return;
+  SearchPath path(search, supervisor_.machine().device, has_times());
+  while (!path.upcoming().empty()) {
+    const std::optional<SearchStep> step = group.results[slot_of(group, *path.upcoming().front())].search;
+    if (!step) break;
+    path.advance(*step);
+  }
+  if (path.summary().seen > 0) summaries_.insert_or_assign(&search, path.summary());
+}
+
+void SweepRun::run_groups(std::span<const Point* const> pending) {
   Progress progress(pending.size(), !supervisor_.settings().timed);
-  std::span<const Point* const> upcoming = pending;
-  std::size_t problem_start = 0;
-  for (std::size_t i = 0; i < points_.size(); ++i) {
-    const Point& point = points_[i];
-    if (is_to_do(results_.points[i])) {
-      progress.start(point);
-      supervisor_.look_ahead(upcoming);
-      upcoming = upcoming.subspan(1);
-      record(point, supervisor_.evaluate({&point}).front(), false);
-      progress.finish(results_.points[i]);
+  bool has_searched = false;
+  for (Group& group : groups_) {
+    for (std::size_t slot = 0; slot < group.given; ++slot) {
+      if (!is_to_do(group.results[slot])) continue;
+      progress.start(*group.points[slot]);
+      supervisor_.look_ahead(pending, std::exchange(has_searched, false) ? pending.size() : 0);
+      pending = pending.subspan(1);
+      record(group, slot, supervisor_.evaluate({group.points[slot]}).front(), false);
+      progress.finish(group.results[slot]);
     }
-    if (i + 1 == points_.size() || points_[i + 1].problem != point.problem) {
-      remeasure_finalists(std::exchange(problem_start, i + 1), i + 1);
-    }
+    for (const Search* search : group.searches) run_search(group, *search);
+    has_searched = has_searched || !group.searches.empty();
+    remeasure_finalists(group);
   }
 }
 
-void SweepRun::record(const Point& point, Outcome outcome, bool remeasured) {
-  PointResult& result = results_.points[&point - points_.data()];
+void SweepRun::run_search(Group& group, const Search& search) {
+  SearchPath path(search, supervisor_.machine().device, has_times());
+  std::optional<Progress> progress;
+  std::size_t added = 0;
+  while (!path.upcoming().empty()) {
+    added += path.newly_upcoming();
+    const std::size_t slot = slot_of(group, *path.upcoming().front());
+    PointResult& result = group.results[slot];
+    const Clock::time_point began = Clock::now();
+    if (is_to_do(result)) {
+      summaries_.insert_or_assign(&search, path.summary());
+      if (!progress) progress.emplace(path.points_left(), false, path.seconds_left());
+      progress->start(*group.points[slot]);
+      supervisor_.look_ahead(path.upcoming(), std::exchange(added, 0));
+      Outcome outcome = supervisor_.evaluate({group.points[slot]}).front();
+      if (!result.search) result.search = step_of(outcome, began);
+      record(group, slot, std::move(outcome), false);
+      group.searched_on.insert(search.variant);
+      progress->finish(result);
+    } else if (!result.search) {
+      // Another sweep has run it.
+      result.search = step_of(result.outcome, began);
+      if (output_ != nullptr) output_->record(result);
+    }
+    path.advance(result.search.value());
+  }
+  summaries_.insert_or_assign(&search, path.summary());
+}
+
+void SweepRun::record(Group& group, std::size_t slot, Outcome outcome, bool remeasured) {
+  const Point& point = *group.points[slot];
+  PointResult& result = group.results[slot];
+  const std::optional<SearchStep> step = result.search;
   result = result_of(point, std::move(outcome));
+  result.search = step;
   result.remeasured = remeasured;
   result.fingerprint = fingerprints_.of(point, result.outcome.status);
   if (const Machine& machine = supervisor_.machine(); result.outcome.timing && machine.ceilings) {
@@ -100,28 +185,61 @@ void SweepRun::record(const Point& point, Outcome outcome, bool remeasured) {
   if (output_ != nullptr) output_->record(result);
 }
 
-void SweepRun::remeasure_finalists(std::size_t first, std::size_t end) {
-  const Ladder ladder = ladders_of(std::span(results_.points).subspan(first, end - first)).front();
-  for (const std::vector<PointResult*>& variant : ladder) {
-    // A resumed run may have had its final already.
-    if (std::ranges::any_of(variant, &PointResult::remeasured)) continue;
-    std::vector<const Point*> chosen;
-    for (const PointResult* result : finalists(variant))
-      chosen.push_back(&points_[result - results_.points.data()]);
-    if (chosen.empty()) continue;
-    std::vector<Outcome> outcomes = supervisor_.evaluate(chosen);
-    for (std::size_t i = 0; i < chosen.size(); ++i) {
-      // A crash cannot be laid at the door of any one finalist, so then the first measurements stand.
-      const Status status = outcomes[i].status;
-      if (status == Status::ok || status == Status::wrong) record(*chosen[i], std::move(outcomes[i]), true);
+void SweepRun::remeasure_finalists(Group& group) {
+  const auto slot_of = [&](const PointResult* result) -> std::size_t {
+    return result - group.results.data();
+  };
+  for (const Ladder& ladder : ladders_of(group.results)) {
+    for (const std::vector<PointResult*>& variant : ladder) {
+      // A resumed run may have had its final already, which stands unless a search has gone on since.
+      if (std::ranges::any_of(variant, &PointResult::remeasured) &&
+          !group.searched_on.contains(group.points[slot_of(variant[0])]->variant))
+        continue;
+      const std::vector<PointResult*> close = finalists(variant);
+      if (close.empty()) continue;
+      std::vector<const Point*> chosen;
+      chosen.reserve(close.size());
+      for (const PointResult* result : close) chosen.push_back(group.points[slot_of(result)]);
+      std::vector<Outcome> outcomes = supervisor_.evaluate(chosen);
+      for (std::size_t i = 0; i < close.size(); ++i) {
+        // A crash cannot be laid at the door of any one finalist, so then the first measurements stand.
+        const Status status = outcomes[i].status;
+        if (status == Status::ok || status == Status::wrong)
+          record(group, slot_of(close[i]), std::move(outcomes[i]), true);
+      }
     }
   }
 }
 
 void SweepRun::finish() {
-  std::erase_if(results_.points, is_to_do);
+  for (Group& group : groups_) {
+    for (std::size_t slot = 0; slot < group.points.size(); ++slot) {
+      if (!is_to_do(group.results[slot])) sources_.push_back(group.points[slot]);
+    }
+  }
+  results_.points.reserve(sources_.size());
+  for (Group& group : groups_) {
+    for (PointResult& result : std::exchange(group.results, {})) {
+      if (!is_to_do(result)) results_.points.push_back(std::move(result));
+    }
+  }
   rank(results_.points);
+  if (!summaries_.empty()) results_.context["searches"] = searches();
   if (output_ != nullptr) output_->finish(results_);
+}
+
+std::vector<Point> SweepRun::sources() const {
+  std::vector<Point> points;
+  points.reserve(sources_.size());
+  for (const Point* point : sources_) points.push_back(*point);
+  return points;
+}
+
+std::vector<SearchSummary> SweepRun::searches() const {
+  std::vector<SearchSummary> all;
+  all.reserve(summaries_.size());
+  for (const auto& [search, summary] : summaries_) all.push_back(summary);
+  return all;
 }
 
 }  // namespace warpsweep

@@ -1,16 +1,20 @@
 #pragma once
 
+#include <deque>
+
+#include "harness/results/search_summary.hpp"
 #include "harness/run/fingerprint.hpp"
 #include "harness/run/output.hpp"
 #include "harness/run/supervisor.hpp"
 
 namespace warpsweep {
 
-/// Takes a list of points through a supervisor, and into an output if there is one.
+/// Takes points and searches through a supervisor, and into an output if there is one.
 class SweepRun {
  public:
-  /// A problem's points must stand together. `about` is added to the result's context.
-  SweepRun(Supervisor& supervisor, const std::vector<Point>& points, Output* output, Json about);
+  /// `about` is added to the result's context. The points and searches must outlive the run.
+  SweepRun(Supervisor& supervisor, const std::vector<Point>& points, Output* output, Json about,
+           std::span<const Search> searches = {});
 
   /// Runs every point that the output does not hold already, and then writes the result. After an interrupt
   /// or a MachineError it writes the finished points too, and then throws that on.
@@ -18,21 +22,48 @@ class SweepRun {
 
   /// The finished points, ranked. They are there once run() has ended, in whatever way.
   std::vector<PointResult>& points() { return results_.points; }
+  /// What each of points() is the result of.
+  std::vector<Point> sources() const;
+  /// Of the searches that have begun.
+  std::vector<SearchSummary> searches() const;
   ResultFile results() && { return std::move(results_); }
 
  private:
-  void run_pending(const std::vector<const Point*>& pending);
-  void record(const Point& point, Outcome outcome, bool remeasured);
-  void remeasure_finalists(std::size_t first, std::size_t end);
+  /// The work on one problem, which is done together since it shares a reference.
+  struct Group {
+    /// Those that were given, and then those that searches chose.
+    std::vector<const Point*> points;
+    /// An entry for each point, which has no fingerprint while the point is to do.
+    std::vector<PointResult> results;
+    std::size_t given = 0;
+    std::vector<const Search*> searches;
+    /// The positions of the points by their labels, where there are searches.
+    std::unordered_map<std::string, std::size_t> slots;
+    /// The variants of which a search has run a new point.
+    std::set<const Variant*> searched_on;
+  };
+
+  std::size_t add(Group& group, const Point& point);
+  std::size_t slot_of(Group& group, const Point& chosen);
+  void recall_search(Group& group, const Search& search);
+  void run_groups(std::span<const Point* const> pending);
+  void run_search(Group& group, const Search& search);
+  void record(Group& group, std::size_t slot, Outcome outcome, bool remeasured);
+  void remeasure_finalists(Group& group);
   void finish();
+  bool has_times() const;
   Json context() const;
 
   Supervisor& supervisor_;
-  const std::vector<Point>& points_;
   Output* output_;
   Json about_;
   Fingerprints fingerprints_;
-  /// Until finish(), an entry for each point, which has no fingerprint while the point is to do.
+  std::vector<Group> groups_;
+  std::deque<Point> chosen_;
+  std::map<const Search*, SearchSummary> summaries_;
+  /// How many of the output's earlier points this run has too, unchanged.
+  std::size_t recalled_ = 0;
+  std::vector<const Point*> sources_;
   ResultFile results_;
 };
 

@@ -40,6 +40,12 @@ def _notices(selection: Selection, drawn: int, left_out: int) -> str:
             f"{drawn} of {drawn + left_out:,} possible plots are drawn. Choose others with --filter. "
             "The table and points.csv hold every point."
         )
+    notices += [
+        f"{run.name} is of a search, which tried a part of the params. "
+        "Its best points are the best that it saw, and a blank cell of a heat map was not tried."
+        for run in group(selection.points, lambda point: point.run)
+        if run.was_searched
+    ]
     if not any(point.time_us for point in selection.points):
         notices.append("These results hold no times. Those of the reference GPU are in results/h100/.")
     return "".join(f'<p class="notice">{escape(notice)}</p>' for notice in notices)

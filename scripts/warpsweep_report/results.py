@@ -47,6 +47,7 @@ class Run:
     complete: bool
     l2_bytes: float | None
     ceilings: Mapping[str, float]
+    was_searched: bool
 
 
 @dataclass(frozen=True, eq=False)
@@ -182,6 +183,7 @@ def _result(document: Entry, name: str) -> Result:
         complete=bool(context.get("complete", True)),
         l2_bytes=number(section(context, "properties"), "l2_bytes"),
         ceilings={key: rate for key in _CEILINGS if (rate := number(ceilings, key))},
+        was_searched="searches" in context,
     )
     settings = {
         key: context[key] for key, usual in _DEFAULT_SETTINGS.items() if context.get(key, usual) != usual

@@ -7,15 +7,10 @@ from pathlib import Path
 
 import pytest
 
-from programs import BUILD, ROOT, SMALL_SCAN, command, read_result, run_points, warpsweep
+from programs import BUILD, ROOT, SMALL_SCAN, command, read_result, run_points, validate, warpsweep
 
 CONFIGS = sorted(path for path in (ROOT / "configs").glob("*.json") if ".schema" not in path.name)
 NO_GPU = {"CUDA_VISIBLE_DEVICES": ""}
-
-
-def validate(document, schema):
-    jsonschema = pytest.importorskip("jsonschema")
-    jsonschema.validate(document, json.loads((ROOT / "configs" / f"{schema}.schema.json").read_text()))
 
 
 @pytest.mark.parametrize("config", CONFIGS, ids=lambda path: path.name)

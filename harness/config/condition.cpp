@@ -1,0 +1,17 @@
+#include "harness/config/condition.hpp"
+
+namespace warpsweep {
+
+bool allowed(const Condition& condition, const Values& keys, const Values& params) {
+  for (const std::string& name : condition.names) {
+    if (keys.find(name) == nullptr && std::get_if<Index>(params.find(name)) == nullptr) return true;
+  }
+  return condition.place.blame([&] {
+    return condition.expression.holds([&](const std::string& name) {
+      const Value* key = keys.find(name);
+      return key != nullptr ? *key : params.at(name);
+    });
+  });
+}
+
+}  // namespace warpsweep

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "harness/config/document.hpp"
+#include "harness/config/expression.hpp"
+
+namespace warpsweep {
+
+/// One entry of a sweep's "where".
+struct Condition {
+  Node place;
+  Expression expression;
+  std::vector<std::string> names = expression.names();
+};
+
+/// A condition holds for a point that lacks one of its params, or leaves it to "auto". Throws InputError.
+bool allowed(const Condition& condition, const Values& keys, const Values& params);
+
+}  // namespace warpsweep
