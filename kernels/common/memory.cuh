@@ -43,15 +43,15 @@ __device__ __forceinline__ T& dynamic_shared() {
 }
 
 /// Starts a copy of 4, 8 or 16 bytes from global to shared memory, which holds no register while in flight.
-/// Unless the source `exists`, it is not read, and zeros arrive.
+/// If `exists` is zero, the source is not read, and zeros arrive. A bit of a mask is best passed as it is.
 template <class T>
-__device__ __forceinline__ void copy_async_or_zero(T& shared, const T& global, bool exists) {
+__device__ __forceinline__ void copy_async_or_zero(T& shared, const T& global, unsigned exists) {
   static_assert(sizeof(T) == 4 || sizeof(T) == 8 || sizeof(T) == 16);
 #if __CUDA_ARCH__ >= 800
 #define WARPSWEEP_COPY(cache)                                                                                \
   asm volatile("{.reg .pred absent; setp.eq.s32 absent, %3, 0; cp.async." cache                              \
                ".shared.global [%0], [%1], %2, absent;}" ::"r"(unsigned(__cvta_generic_to_shared(&shared))), \
-               "l"(&global), "n"(sizeof(T)), "r"(int(exists))                                                \
+               "l"(&global), "n"(sizeof(T)), "r"(exists)                                                     \
                : "memory")
   // Only whole vectors can bypass L1.
   if constexpr (sizeof(T) == 16) {
@@ -61,13 +61,13 @@ __device__ __forceinline__ void copy_async_or_zero(T& shared, const T& global, b
   }
 #undef WARPSWEEP_COPY
 #else
-  shared = exists ? global : T{};
+  shared = exists != 0 ? global : T{};
 #endif
 }
 
 template <class T>
 __device__ __forceinline__ void copy_async(T& shared, const T& global) {
-  copy_async_or_zero(shared, global, true);
+  copy_async_or_zero(shared, global, 1);
 }
 
 /// Waits for this thread's copy_async() calls. Other threads may read the copies after a barrier.

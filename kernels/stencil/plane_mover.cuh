@@ -53,7 +53,8 @@ class PlaneMover {
   /// Starts copying the plane to `slot`. Zeros stand for what is not wanted or covered.
   __device__ __forceinline__ void fetch(bool wanted, Slot<Block, rows>& slot) const {
     for_each_cell<Pieces>([&](Place piece) {
-      const bool exists = ((wanted ? covered_ : 0) & bit_of(piece)) != 0;
+      // Bits that stay in their places become predicates several at once, which pays where pieces are many.
+      const unsigned bit = (wanted ? covered_ : 0) & bit_of(piece), exists = aligned ? bit != 0 : bit;
       copy_async_or_zero(in_slot(slot, piece), *reinterpret_cast<const Piece*>(in_grid(piece)), exists);
     });
   }
@@ -99,6 +100,15 @@ class PlaneMover {
   }
 
   __device__ __forceinline__ Cell* in_grid(Place piece) const {
+#ifdef __CUDA_ARCH__
+    // Left to itself, the compiler steps back and forth between the many rows, with several instructions
+    // each.
+    if constexpr (!aligned) {
+      Cell* row = next_;
+      asm("mad.wide.u32 %0, %1, %2, %0;" : "+l"(row) : "r"(pitch_), "r"(way_to(piece).y * int(sizeof(Cell))));
+      return row + way_to(piece).x;
+    }
+#endif
     return next_ + Index(pitch_) * way_to(piece).y + way_to(piece).x;
   }
   static __device__ __forceinline__ Piece& in_slot(Slot<Block, rows>& slot, Place piece) {

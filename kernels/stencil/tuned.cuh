@@ -25,16 +25,15 @@ struct SharedPlanes {
 };
 
 /// There are `tiles` along x, y and z, and each puts out `march` planes. Block::x is a power of two, up
-/// to 32. Rows that are aligned to vectors have padding, unless the width makes them so.
-template <class Block, int rows, int steps, bool grid_aligned, bool out_aligned, bool prefetches,
+/// to 32. Rows that are aligned to vectors have padding, unless the width makes them so. `halo_x` is at
+/// least `steps`, and for aligned rows it is made of whole vectors.
+template <class Block, int rows, int steps, int halo_x, bool grid_aligned, bool out_aligned, bool prefetches,
           bool is_paced>
 __global__ void __launch_bounds__(Block::count)
     tuned(const float* grid, float* out, Shape shape, Coefficients coefficients, Shape tiles, int march,
           unsigned* arrivals) {
   const auto layer_tiles = unsigned(tiles.x * tiles.y);
   const unsigned tile = blockIdx.x % layer_tiles, layer = blockIdx.x / layer_tiles;
-  // The halo along x is made of whole vectors.
-  const int halo_x = ceil_div(steps, Row::size) * Row::size;
   const Span across(tile % unsigned(tiles.x), Block::x * Row::size, halo_x, int(shape.x));
   const Span down(tile / unsigned(tiles.x), Block::y * rows, steps, int(shape.y));
   const int depth = int(shape.z), first_owned = int(layer) * march;

@@ -24,6 +24,12 @@ Index tiles_along(Index side, Index size, Index halo) {
   return size > 2 * halo ? ceil_div(side - 2 * halo, size - 2 * halo) : 0;
 }
 
+/// Rows that move as vectors need a halo of whole vectors. Narrow tiles are no faster without one.
+Index halo_across(Pass pass, Dim3 block) {
+  const bool is_exact = !pass.grid_aligned && !pass.out_aligned && block.x >= warp_threads / 2;
+  return is_exact ? pass.steps : ceil_div(pass.steps, row_cells) * row_cells;
+}
+
 Index resident_blocks(const March& march, const Device& device) {
   const Index registers = std::min(12 * march.pass.steps * march.rows + 32, most_thread_registers);
   const Index blocks = std::min(multiprocessor_registers / (registers * march.block.count()),
@@ -113,14 +119,14 @@ std::optional<March> best_march(const Request& request, Pass pass) {
   std::optional<March> best;
   const auto try_tile = [&](Dim3 block, Index rows) {
     if (rows > most_rows) return;
-    const March tiled{
-        .pass = pass,
-        .block = block,
-        .rows = rows,
-        // See SharedPlanes in tuned.cuh.
-        .shared_bytes = (2 * rows + 4 * pass.steps) * block.count() * row_bytes,
-        .tiles = {tiles_along(shape.x, block.x * row_cells, ceil_div(pass.steps, row_cells) * row_cells),
-                  tiles_along(shape.y, block.y * rows, pass.steps)}};
+    const March tiled{.pass = pass,
+                      .block = block,
+                      .rows = rows,
+                      .halo_x = halo_across(pass, block),
+                      // See SharedPlanes in tuned.cuh.
+                      .shared_bytes = (2 * rows + 4 * pass.steps) * block.count() * row_bytes,
+                      .tiles = {tiles_along(shape.x, block.x * row_cells, halo_across(pass, block)),
+                                tiles_along(shape.y, block.y * rows, pass.steps)}};
     if (tiled.tiles.count() == 0 || tiled.shared_bytes > request.device.shared_bytes_per_block) return;
     for (const Index planes : given_or("tile_z", lengths_to_try(tiled.tiles.count(), request))) {
       const March march = with_length(tiled, planes, request);

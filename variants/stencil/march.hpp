@@ -26,6 +26,8 @@ struct March {
   /// The patches across and down a tile, and the rows of each.
   Dim3 block;
   Index rows = 1;
+  /// The cells at each end of a tile's rows that it leaves to its neighbour.
+  Index halo_x = 0;
   Index shared_bytes = 0;
   Dim3 tiles = {};
   /// The planes that a block puts out.

@@ -200,6 +200,8 @@ std::vector<Values> check_cases() {
       // do not.
       {{"steps", 4}, {"width", 140}, {"height", 43}, {"depth", 9}},
       {{"steps", 7}, {"width", 133}, {"height", 21}, {"depth", 6}},
+      // One pass between unaligned rows, with tiles that start inside a vector.
+      {{"steps", 3}, {"width", 237}, {"height", 30}, {"depth", 5}},
       // So few steps and tiles that the blocks of such a pass wait for memory, and keep pace with each other.
       {{"steps", 2}, {"width", 60}, {"height", 74}, {"depth", 12}},
   };

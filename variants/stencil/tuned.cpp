@@ -76,8 +76,8 @@ void add_march(Plan& plan, const Request& request, Pass pass, const Pointer& fro
   if (march->is_paced) plan.steps.emplace_back(Fill{arrivals.buffer, 0});
   plan.tile = {march->block.x * row_cells, march->block.y * march->rows, march->planes};
   plan.steps.emplace_back(Launch{
-      .kernel = instance("stencil::tuned", march->block, march->rows, pass.steps, pass.grid_aligned,
-                         pass.out_aligned, march->prefetches, march->is_paced),
+      .kernel = instance("stencil::tuned", march->block, march->rows, pass.steps, march->halo_x,
+                         pass.grid_aligned, pass.out_aligned, march->prefetches, march->is_paced),
       .grid = {march->tiles.count()},
       .block = {march->block.count()},
       .arguments = {from, to, windows::shape_of(request.problem), ByValue{"coefficients"}, march->tiles,
