@@ -114,6 +114,8 @@ std::vector<Values> check_cases() {
       // Windows too wide for narrow strips. The first image is long enough to have inner strips.
       {{"radius", 32}, {"channels", 3}, {"border", "shrink"}, {"width", 912}, {"height", 1}},
       {{"radius", 67}, {"channels", 3}, {"width", 7}, {"height", 3}},
+      // Unaligned rows just long enough to have inner strips.
+      {{"radius", 1}, {"width", 421}, {"height", 9}},
       // A column of rows that are little more than ragged ends.
       {{"radius", 1}, {"width", 13}, {"height", 1031}},
   };

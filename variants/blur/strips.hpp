@@ -8,14 +8,17 @@ namespace warpsweep::blurs {
 struct Strips {
   Index channels, radius, pitch, height;
   bool shrinks;
+  /// Whether the image has work enough for every multiprocessor, even in wide strips.
+  bool is_large;
 
   Index side() const { return 2 * radius + 1; }
   bool aligned() const { return pitch % 16 == 0; }
 
-  /// Wider strips coalesce worse, but keep the halo of a wide window to under half of a warp.
+  /// Wider strips coalesce worse, but keep the halo of a wide window to under half of a warp. Unaligned
+  /// rows take them sooner, since they cost one more load a strip, whatever its width.
   Index vectors() const {
     const Index window_bytes = side() * channels;
-    if (window_bytes <= 192) return 1;
+    if (window_bytes <= (is_large && !aligned() ? 128 : 192)) return 1;
     return window_bytes <= 400 ? 2 : 4;
   }
   Index span() const { return 16 * vectors(); }
@@ -38,8 +41,10 @@ struct Strips {
   }
   /// The rest. Both kinds repeat a halo of the other.
   Index outer() const { return inner() == 0 ? across() : across() - inner() + 2 * halo_lanes(); }
+  /// Whether the outer strips are much of the work, in bands too short to be worth cutting again.
+  bool is_narrow() const { return inner() == 0 || (inner() < 2 * warp_threads && radius <= 4); }
   /// The bands of outer strips beside one band of inner strips.
-  Index outer_bands() const { return inner() == 0 ? 1 : 2; }
+  Index outer_bands() const { return is_narrow() ? 1 : 2; }
 };
 
 }  // namespace warpsweep::blurs

@@ -22,7 +22,10 @@ struct Residence {
 /// As many threads an SM as still leave each the registers that it needs.
 Index most_threads(const Strips& strips, bool has_ring) {
   if (strips.vectors() > 1) return strips.vectors() == 2 ? 384 : 256;
-  return (has_ring || strips.aligned() ? 896 : 640) - (strips.shrinks ? 128 : 0);
+  if (strips.aligned()) return strips.shrinks ? 768 : 896;
+  if (!has_ring) return strips.shrinks ? 512 : 640;
+  // The strips at the ends of unaligned rows need the most registers.
+  return strips.shrinks || strips.is_narrow() ? 640 : 768;
 }
 
 /// A ring saves reading each row twice, but a large one leaves room for few warps. That pays only if the
@@ -120,8 +123,12 @@ Plan tuned_plan(const Request& request) {
                           request.device.threads_per_block));
   const Values& problem = request.problem;
   const Index channels = problem.integer("channels");
-  const Strips strips{channels, problem.integer("radius"), problem.integer("width") * channels,
-                      problem.integer("height"), problem.text("border") == "shrink"};
+  const Strips strips{.channels = channels,
+                      .radius = problem.integer("radius"),
+                      .pitch = problem.integer("width") * channels,
+                      .height = problem.integer("height"),
+                      .shrinks = problem.text("border") == "shrink",
+                      .is_large = 6 * request.layout.output.bytes() > request.device.l2_bytes};
 
   if (block == 0 && request.params.integer_or("coarsen", 0) == 0) {
     if (is_tiny(request, strips)) return simpler_plan(request, "shared", {{"block_x", 32}, {"block_y", 8}});
