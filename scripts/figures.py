@@ -3,27 +3,42 @@
 A table follows a comment that says what it shows:
 
     <!-- ladder: ALGORITHM KEY=V... -->   every variant on the problem of all.json that has these values
-    <!-- scoreboard: ALGORITHM... -->     ours against the vendor, on their problems in scoreboard.json
+    <!-- scoreboard: ALGORITHM... -->     tuned against the vendor, on each problem of scoreboard.json
+    <!-- headlines: -->                   the same, with a row for each algorithm
+    <!-- wide: -->                        the same for wide.json, with the worst case against any other variant
+    <!-- unaligned: -->                   the problems of wide.json that differ only in an odd and an even width
+    <!-- errors: ALGORITHM -->            each variant's time and error, in both of those files
 
 A ladder's last column is prose, and is kept. With --check nothing is written, and a stale table is an error.
 """
 
 import re
 import sys
+from collections.abc import Iterable
+from dataclasses import dataclass
 from pathlib import Path
+from statistics import geometric_mean
 
 from warpsweep_report.results import Point, group, load, representative, spell
 from warpsweep_report.style import format_time
 
 ROOT = Path(__file__).resolve().parents[1]
-BLOCK = re.compile(r"<!-- (ladder|scoreboard): (.*?) -->\n((?:.+\n)*)")
+BLOCK = re.compile(r"<!-- (ladder|scoreboard|headlines|wide|unaligned|errors): (.*?) ?-->\n((?:.+\n)*)")
 
 
 def row(*cells: str) -> str:
     return f"| {' | '.join(cells)} |\n"
 
 
-def time_of(point: Point) -> str:
+def header(left: Iterable[str], right: Iterable[str], last: Iterable[str] = ()) -> str:
+    """Columns that are aligned left, then right, and then left again."""
+    columns = dict.fromkeys(left, "---") | dict.fromkeys(right, "--:") | dict.fromkeys(last, "---")
+    return row(*columns) + f"|{'|'.join(columns.values())}|\n"
+
+
+def time_of(point: Point | None) -> str:
+    if point is None:
+        return ""
     return format_time(point.time_us) if point.time_us else point.status
 
 
@@ -31,49 +46,151 @@ def share_of(point: Point) -> str:
     return f"{point.ceiling_us / point.time_us:.0%}" if point.time_us and point.ceiling_us else ""
 
 
+def times(ratio: float | None) -> str:
+    return "" if ratio is None else f"{ratio:.{2 if ratio < 10 else 1}f}×"  # noqa: PLR2004
+
+
+@dataclass(frozen=True)
+class Contest:
+    """One problem's points."""
+
+    label: str
+    tuned: Point
+    others: list[Point]
+
+    @property
+    def vendor(self) -> Point | None:
+        timed = [point for point in self.others if point.technique == "vendor" and point.time_us]
+        return representative(timed) if timed else None
+
+    def lead_over(self, other: Point | None) -> float | None:
+        return other.time_us / self.tuned.time_us if other and other.time_us and self.tuned.time_us else None
+
+
+def contests(points: list[Point], algorithm: str) -> list[Contest]:
+    """Each is labelled with the keys that tell it from the commonest values, and with its sizes."""
+    chosen = [point for point in points if point.algorithm == algorithm]
+    found = []
+    for problem in group(chosen, lambda point: point.problem_label).values():
+        tuned = representative(point for point in problem if point.variant == "tuned")
+        keys = {
+            name: value
+            for name, value in tuned.problem.items()
+            if (value not in (1, 0) if type(value) is int else value != chosen[0].problem[name])
+            or (type(value) is int and any(other.problem[name] != value for other in chosen))
+            if not (name in ("filter_height", "filter_depth") and value == tuned.problem["filter_width"])
+        }
+        found.append(Contest(spell(keys), tuned, [point for point in problem if point.variant != "tuned"]))
+    return found
+
+
+def leads(found: list[Contest]) -> list[float]:
+    return [lead for contest in found if (lead := contest.lead_over(contest.vendor))]
+
+
+def algorithms_of(points: list[Point]) -> list[str]:
+    return list(group(points, lambda point: point.algorithm))
+
+
 def ladder(points: list[Point], words: list[str], old_table: str) -> str:
     matching = (point for point in points if set(words) <= set(point.problem_label.split()))
     (problem,) = group(matching, lambda point: point.problem_label).values()
     reasons = dict(re.findall(r"^\| `(\w+)` \|.*?([^|]*) \|$", old_table, re.MULTILINE))
-    table = (
-        row("variant", "best params", "time", "of the ceiling", "why it wins or loses")
-        + "|---|---|--:|--:|---|\n"
-    )
+    table = header(["variant", "best params"], ["time", "of the ceiling"], ["why it wins or loses"])
     for name, variant in group(problem, lambda point: point.variant).items():
         best = representative(variant)
-        params = spell(best.params) if best.time_us else ""
-        table += row(f"`{name}`", params, time_of(best), share_of(best), reasons[name].strip())
+        params = {key: value for key, value in best.params.items() if value != "auto" and best.time_us}
+        table += row(f"`{name}`", spell(params), time_of(best), share_of(best), reasons[name].strip())
     return f"At `{spell(problem[0].problem)}`:\n<!-- -->\n{table}"
 
 
 def scoreboard(points: list[Point], algorithms: list[str]) -> str:
-    table = (
-        row("algorithm", "problem", "ours", "vendor", "speed-up", "of the ceiling")
-        + "|---|---|--:|--:|--:|--:|\n"
-    )
+    table = header(["algorithm", "problem"], ["tuned", "vendor", "speed-up", "of the ceiling"])
     for algorithm in algorithms:
-        chosen = (point for point in points if point.algorithm == algorithm)
-        problems = list(group(chosen, lambda point: point.problem_label).values())
-        for problem in problems:
-            ours = representative(point for point in problem if point.technique != "vendor")
-            vendor = representative(point for point in problem if point.technique == "vendor")
-            keys = {
-                name: value
-                for name, value in ours.problem.items()
-                if name != "filter_height" and any(other[0].problem[name] != value for other in problems)
-            }
-            speed_up = f"{vendor.time_us / ours.time_us:.2f}×" if vendor.time_us and ours.time_us else ""
-            table += row(algorithm, spell(keys), time_of(ours), time_of(vendor), speed_up, share_of(ours))
+        for contest in contests(points, algorithm):
+            tuned, vendor = contest.tuned, contest.vendor
+            lead = times(contest.lead_over(vendor))
+            table += row(algorithm, contest.label, time_of(tuned), time_of(vendor), lead, share_of(tuned))
+    return table
+
+
+def headlines(points: list[Point]) -> str:
+    table = header(
+        ["algorithm", "largest problem"], ["tuned", "of the ceiling", "speed-up", "on all problems"]
+    )
+    for algorithm in algorithms_of(points):
+        found = contests(points, algorithm)
+        largest = max(found, key=lambda contest: round(contest.tuned.problem_bytes, -7))
+        every = leads(found)
+        span = f"{times(min(every))} to {times(max(every))}" if len(every) > 1 else ""
+        lead = times(largest.lead_over(largest.vendor))
+        table += row(algorithm, largest.label, time_of(largest.tuned), share_of(largest.tuned), lead, span)
+    return table
+
+
+def wide(points: list[Point]) -> str:
+    table = header(["algorithm"], ["problems", "over the vendor", "worst lead"], ["on", "over"])
+    for algorithm in algorithms_of(points):
+        found = contests(points, algorithm)
+        rivals = [(contest, representative(contest.others)) for contest in found if contest.others]
+        worst, rival = min(rivals, key=lambda pair: pair[0].lead_over(pair[1]) or float("inf"))
+        mean = times(geometric_mean(every)) if (every := leads(found)) else ""
+        table += row(
+            algorithm, str(len(found)), mean, times(worst.lead_over(rival)), worst.label, f"`{rival.variant}`"
+        )
+    return table
+
+
+def unaligned(points: list[Point]) -> str:
+    table = header(["algorithm", "problem"], ["tuned", "aligned width", "there", "share of its throughput"])
+    for algorithm in algorithms_of(points):
+        alike = group(
+            (point for point in points if point.algorithm == algorithm and point.variant == "tuned"),
+            lambda point: spell({**point.problem, "width": 0}),
+        )
+        labels = {contest.tuned: contest.label for contest in contests(points, algorithm)}
+        for odd, even in (pair for pair in alike.values() if len(pair) > 1):
+            share = f"{(odd.gb_per_s or 0) / (even.gb_per_s or 1):.0%}"
+            table += row(
+                algorithm, labels[odd], time_of(odd), str(even.problem["width"]), time_of(even), share
+            )
+    return table
+
+
+def errors(points: list[Point], algorithm: str) -> str:
+    found = contests(points, algorithm)
+    names = sorted({point.variant for contest in found for point in (contest.tuned, *contest.others)})
+    table = header(
+        ["problem"], (f"`{name}`{suffix}" for name in names for suffix in ("", " error")), ["tensor cores"]
+    )
+    for contest in found:
+        by_name = {point.variant: point for point in (contest.tuned, *contest.others)}
+        cells = [(time_of(by_name[name]), f"{by_name[name].details['relative_error']:.1e}") for name in names]
+        table += row(
+            contest.label,
+            *(cell for pair in cells for cell in pair),
+            "yes" * ("tensor" in contest.tuned.note),
+        )
     return table
 
 
 def main(check: bool) -> int:
-    runs = {name: load(ROOT / "results" / "h100" / f"{name}.json").points for name in ("all", "scoreboard")}
+    runs = {
+        name: load(ROOT / "results" / "h100" / f"{name}.json").points
+        for name in ("all", "scoreboard", "wide")
+    }
 
     def rewrite(match: re.Match[str]) -> str:
-        kind, words = match[1], match[2].split()
-        table = ladder(runs["all"], words, match[3]) if kind == "ladder" else scoreboard(runs[kind], words)
-        return f"<!-- {kind}: {match[2]} -->\n{table}"
+        words = match[2].split()
+        table = {
+            "ladder": lambda: ladder(runs["all"], words, match[3]),
+            "scoreboard": lambda: scoreboard(runs["scoreboard"], words),
+            "headlines": lambda: headlines(runs["scoreboard"]),
+            "wide": lambda: wide(runs["wide"]),
+            "unaligned": lambda: unaligned(runs["wide"]),
+            "errors": lambda: errors(runs["scoreboard"] + runs["wide"], words[0]),
+        }[match[1]]
+        return f"<!-- {' '.join([match[1] + ':', *words])} -->\n{table()}"
 
     status = 0
     for path in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
