@@ -5,8 +5,8 @@ A table follows a comment that says what it shows:
     <!-- ladder: ALGORITHM KEY=V... -->   every variant on the problem of all.json that has these values
     <!-- scoreboard: ALGORITHM... -->     tuned against the vendor, on each problem of scoreboard.json
     <!-- headlines: -->                   the same, with a row for each algorithm
-    <!-- wide: -->                        the same for wide.json, with the worst case against any other variant
-    <!-- unaligned: -->                   the problems of wide.json that differ only in an odd and an even width
+    <!-- wide: -->                        the same for wide.json, with the worst case against any variant
+    <!-- unaligned: -->                   the pairs of problems in wide.json that differ only in width
     <!-- errors: ALGORITHM -->            each variant's time and error, in both of those files
 
 A ladder's last column is prose, and is kept. With --check nothing is written, and a stale table is an error.
@@ -47,7 +47,7 @@ def share_of(point: Point) -> str:
 
 
 def times(ratio: float | None) -> str:
-    return "" if ratio is None else f"{ratio:.{2 if ratio < 10 else 1}f}×"  # noqa: PLR2004
+    return "" if ratio is None else f"{ratio:.{2 if ratio < 10 else 1}f}×"
 
 
 @dataclass(frozen=True)
