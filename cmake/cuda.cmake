@@ -25,7 +25,8 @@ endif()
 if(NOT CMAKE_CUDA_COMPILER)
   set(CMAKE_CUDA_COMPILER ${CUDAToolkit_NVCC_EXECUTABLE})
 endif()
-set(CMAKE_CUDA_STANDARD 17)  # CMake knows 20 for CUDA only from 3.25.2.
+add_compile_options($<$<COMPILE_LANGUAGE:CUDA>:-std=c++20>)  # CMAKE_CUDA_STANDARD can be 20 only from 3.25.2.
+unset(CMAKE_CUDA_STANDARD)
 set(CMAKE_CUDA_RUNTIME_LIBRARY None)
 enable_language(CUDA)
 
