@@ -14,11 +14,12 @@ A ladder's last column is prose, and is kept. With --check nothing is written, a
 
 import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import geometric_mean
 
+from warpsweep_report.fields import Value
 from warpsweep_report.results import Point, group, load, representative, spell
 from warpsweep_report.style import format_time
 
@@ -67,20 +68,28 @@ class Contest:
         return other.time_us / self.tuned.time_us if other and other.time_us and self.tuned.time_us else None
 
 
+def label_of(point: Point, among: list[Point]) -> str:
+    """Its sizes, and the other keys in which the problems differ."""
+
+    def tells(name: str, value: Value) -> bool:
+        if value is False or (
+            name in ("filter_height", "filter_depth") and value == point.problem["filter_width"]
+        ):
+            return False
+        is_size = isinstance(value, int) and value > 1
+        return is_size or any(other.problem[name] != value for other in among)
+
+    return spell({name: value for name, value in point.problem.items() if tells(name, value)})
+
+
 def contests(points: list[Point], algorithm: str) -> list[Contest]:
-    """Each is labelled with the keys that tell it from the commonest values, and with its sizes."""
     chosen = [point for point in points if point.algorithm == algorithm]
     found = []
     for problem in group(chosen, lambda point: point.problem_label).values():
         tuned = representative(point for point in problem if point.variant == "tuned")
-        keys = {
-            name: value
-            for name, value in tuned.problem.items()
-            if (value not in (1, 0) if type(value) is int else value != chosen[0].problem[name])
-            or (type(value) is int and any(other.problem[name] != value for other in chosen))
-            if not (name in ("filter_height", "filter_depth") and value == tuned.problem["filter_width"])
-        }
-        found.append(Contest(spell(keys), tuned, [point for point in problem if point.variant != "tuned"]))
+        found.append(
+            Contest(label_of(tuned, chosen), tuned, [point for point in problem if point.variant != "tuned"])
+        )
     return found
 
 
@@ -182,15 +191,15 @@ def main(check: bool) -> int:
 
     def rewrite(match: re.Match[str]) -> str:
         words = match[2].split()
-        table = {
+        tables: dict[str, Callable[[], str]] = {
             "ladder": lambda: ladder(runs["all"], words, match[3]),
             "scoreboard": lambda: scoreboard(runs["scoreboard"], words),
             "headlines": lambda: headlines(runs["scoreboard"]),
             "wide": lambda: wide(runs["wide"]),
             "unaligned": lambda: unaligned(runs["wide"]),
             "errors": lambda: errors(runs["scoreboard"] + runs["wide"], words[0]),
-        }[match[1]]
-        return f"<!-- {' '.join([match[1] + ':', *words])} -->\n{table()}"
+        }
+        return f"<!-- {' '.join([match[1] + ':', *words])} -->\n{tables[match[1]]()}"
 
     status = 0
     for path in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
