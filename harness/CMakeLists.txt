@@ -5,7 +5,7 @@ add_custom_target(warpsweep_commit BYPRODUCTS ${commit_source}
 
 add_library(warpsweep_harness STATIC ${commit_source})
 add_dependencies(warpsweep_harness warpsweep_commit)
-foreach(folder cli run results config backend backend/cpu support catalog io measure validate profile bench)
+foreach(folder cli run results config user backend backend/cpu support catalog io measure validate profile bench)
   warpsweep_add_folder(warpsweep_harness ${folder})
 endforeach()
 target_link_libraries(warpsweep_harness
@@ -18,7 +18,8 @@ target_link_options(warpsweep_harness INTERFACE
 
 file(RELATIVE_PATH root_from_program ${PROJECT_BINARY_DIR} ${PROJECT_SOURCE_DIR})
 target_compile_definitions(warpsweep_harness PRIVATE
-  WARPSWEEP_ROOT_FROM_PROGRAM="${root_from_program}" WARPSWEEP_HOST_COMPILER="${CMAKE_CXX_COMPILER}")
+  WARPSWEEP_ROOT_FROM_PROGRAM="${root_from_program}" WARPSWEEP_HOST_COMPILER="${CMAKE_CXX_COMPILER}"
+  WARPSWEEP_CUDA_COMPILER="${CMAKE_CUDA_COMPILER}")
 
 if(TARGET Boost::context)
   target_link_libraries(warpsweep_harness PRIVATE Boost::context)

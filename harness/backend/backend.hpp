@@ -35,7 +35,8 @@ class Module {
  public:
   virtual ~Module() = default;
 
-  virtual std::vector<int> parameter_codes(std::size_t kernel) const = 0;
+  /// Those of one of the unit's signatures().
+  virtual std::vector<int> parameter_codes(std::size_t signature) const = 0;
   virtual std::span<std::byte> symbol(std::size_t index) const = 0;
   /// `buffers` are those that the launch may touch. Throws Skip if the compiled kernel cannot launch like
   /// this.
@@ -43,6 +44,8 @@ class Module {
                             const std::vector<PlacedBuffer>& buffers) const = 0;
   /// Known only on a GPU.
   virtual std::optional<Resources> resources(std::size_t kernel, const Launch& launch) const = 0;
+  /// The first finding of each tolerated diagnosis, in the launches so far.
+  virtual std::vector<std::string> warnings() const { return {}; }
 };
 
 /// Where plans run. Work happens in the order of the calls, and may still be under way when a call returns.

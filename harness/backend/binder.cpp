@@ -24,12 +24,13 @@ Bytes bytes_of(const T& value, Index size = sizeof(T)) {
 /// Converts arguments for one parameter.
 class Parameter {
  public:
-  Parameter(int code, const FindBuffer& find, const Download& download)
+  Parameter(int code, const FindBuffer& find, const Download& download, std::vector<int> field_codes = {})
       : size_(code / 16),
         kind_(static_cast<Kind>(code % Kind::pointer)),
         is_pointer_((code & Kind::pointer) != 0),
         find_(find),
-        download_(download) {}
+        download_(download),
+        field_codes_(std::move(field_codes)) {}
 
   Bytes operator()(Index number) const {
     const std::string given = fmt::format("the integer {}", number);
@@ -73,6 +74,35 @@ class Parameter {
     return bytes;
   }
 
+  /// Each field lies at the next multiple of its own size, as both compilers place it.
+  Bytes operator()(const Fields& fields) const {
+    if (!is_struct_of(size_)) refuse("a list of fields");
+    if (field_codes_.size() != fields.values.size()) {
+      throw std::invalid_argument(fmt::format("the struct has {} fields, but is given {}",
+                                              field_codes_.size(), fields.values.size()));
+    }
+    Bytes bytes;
+    const auto pad_to = [&](Index multiple) {
+      bytes.resize(ceil_div(std::ssize(bytes), multiple) * multiple);
+    };
+    Index widest = 1;
+    for (std::size_t i = 0; i < field_codes_.size(); ++i) {
+      try {
+        const Bytes field = std::visit(Parameter(field_codes_[i], find_, download_), fields.values[i]);
+        pad_to(std::ssize(field));
+        widest = std::max<Index>(widest, std::ssize(field));
+        bytes.insert(bytes.end(), field.begin(), field.end());
+      } catch (const std::invalid_argument& error) {
+        throw std::invalid_argument(fmt::format("field {}: {}", i + 1, error.what()));
+      }
+    }
+    pad_to(widest);
+    if (std::ssize(bytes) != size_ && ceil_div(std::ssize(bytes), 16) * 16 != size_)
+      refuse(fmt::format("fields of {} bytes; it is packed or aligned in a way of its own", bytes.size()));
+    bytes.resize(size_);
+    return bytes;
+  }
+
  private:
   bool is_struct_of(Index bytes) const { return !is_pointer_ && kind_ == Kind::other && size_ == bytes; }
 
@@ -88,6 +118,7 @@ class Parameter {
   bool is_pointer_;
   const FindBuffer& find_;
   const Download& download_;
+  std::vector<int> field_codes_;
 };
 
 }  // namespace
@@ -103,7 +134,7 @@ std::byte* address_of(const Pointer& pointer, Index count, const FindBuffer& fin
 }
 
 BoundArguments bind(const Launch& launch, const std::vector<int>& codes, const FindBuffer& find,
-                    const Download& download) {
+                    const Download& download, const FieldCodes& field_codes) {
   if (codes.size() != launch.arguments.size()) {
     throw std::invalid_argument(fmt::format("{} takes {} arguments, but is given {}", launch.kernel,
                                             codes.size(), launch.arguments.size()));
@@ -111,7 +142,9 @@ BoundArguments bind(const Launch& launch, const std::vector<int>& codes, const F
   BoundArguments bound;
   for (std::size_t i = 0; i < codes.size(); ++i) {
     try {
-      bound.push_back(std::visit(Parameter(codes[i], find, download), launch.arguments[i]));
+      const Parameter parameter(codes[i], find, download,
+                                field_codes.contains(i) ? field_codes.at(i) : std::vector<int>{});
+      bound.push_back(std::visit(parameter, launch.arguments[i]));
     } catch (const std::invalid_argument& error) {
       throw std::invalid_argument(fmt::format("argument {} of {}: {}", i + 1, launch.kernel, error.what()));
     }

@@ -24,6 +24,8 @@ constexpr std::size_t binaries_in_memory = 1024;
   }
   skip_unless(!mentions("uses too much shared data"),
               "a block's static shared memory passes the limit of 48 KiB");
+  if (const std::size_t at = output.log.find(gpu_only_mark); at != std::string::npos)
+    throw Skip(output.log.substr(at, output.log.find('\n', at) - at));
   if (WIFSIGNALED(output.wait_status)) {
     throw std::runtime_error(fmt::format("the compiler {}\n{}", describe_exit(output.wait_status), log));
   }
@@ -44,9 +46,10 @@ std::string Compiler::binary(const Unit& unit) { return request(unit, true).get(
 
 std::shared_future<std::string> Compiler::request(const Unit& unit, bool urgent) {
   const CompileJob job = toolchain_.job(unit);
-  const std::string key = digest(join({toolchain_.version, join(job.command, "\n"), job.input,
-                                       source_digest(toolchain_.prelude), source_digest(unit.source)},
-                                      "\n"));
+  const std::string key =
+      digest(join({toolchain_.version, join(job.command, "\n"), job.input, job.dependencies,
+                   source_digest(toolchain_.prelude), source_digest(unit.source)},
+                  "\n"));
   const std::scoped_lock lock(mutex_);
   if (!binaries_.contains(key)) {
     std::packaged_task<std::string()> task(
@@ -69,6 +72,7 @@ std::shared_future<std::string> Compiler::request(const Unit& unit, bool urgent)
 std::string Compiler::compile(const std::string& key, const CompileJob& job, const Path& source) {
   if (auto cached = cache_.find(key)) return *std::move(cached);
   ToolOutput output = run_tool(job.command, job.input);
+  if (output.wait_status != 0 && job.fallback) output = job.fallback(std::move(output));
   // The key stands for the files as they first were, and must not get a binary of anything else.
   for (const Path& file : {source, toolchain_.prelude}) {
     if (source_has_changed(file))

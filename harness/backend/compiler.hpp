@@ -18,6 +18,10 @@ namespace warpsweep {
 struct CompileJob {
   Command command;
   std::string input;
+  /// Compiles in another way if the command fails, given that failure.
+  std::function<ToolOutput(ToolOutput refusal)> fallback = {};
+  /// What else the binary depends on.
+  std::string dependencies = {};
 };
 
 /// How a backend turns a unit into a binary.

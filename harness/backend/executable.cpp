@@ -3,6 +3,8 @@
 #include <dlfcn.h>
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "harness/support/installation.hpp"
 
 namespace warpsweep {
@@ -33,13 +35,19 @@ Executable::Executable(Backend& backend, Plan plan, Values problem, BufferSet& b
   const auto to_action = [this](const auto& step) { return action(step); };
   for (const Step& step : plan_.uploads) uploads_.push_back(std::visit(to_action, step));
   for (const Step& step : plan_.steps) steps_.push_back(std::visit(to_action, step));
+  for (const Copy& copy : plan_.restores) restores_.push_back(action(copy));
+  if (!plan_.converted_output.empty()) collect_ = action(Copy{plan_.converted_output, "out"});
 }
 
 void Executable::upload() {
   for (const Action& upload : uploads_) upload();
 }
 
-void Executable::run() const {
+void Executable::restore() const {
+  for (const Action& copy : restores_) copy();
+}
+
+void Executable::run_steps() const {
   for (const Action& step : steps_) step();
 }
 
@@ -69,15 +77,26 @@ Executable::Action Executable::action(const Launch& launch) {
   };
   const std::size_t kernel = position_of(launch.kernel, unit_.kernels);
   const auto bound = std::make_shared<Bound>();
+  FieldCodes field_codes;
+  for (const StructParameter& parameter : structs_of(launch)) {
+    const std::size_t number = std::ranges::find(unit_.structs, parameter) - unit_.structs.begin();
+    field_codes[parameter.position] = module_->parameter_codes(unit_.kernels.size() + number);
+  }
   // An argument may hold an input by value, so binding is part of the upload.
-  uploads_.emplace_back([this, &launch, bound, codes = module_->parameter_codes(kernel)] {
-    bound->arguments = warpsweep::bind(launch, codes, find_, std::bind_front(&Backend::download, &backend_));
+  uploads_.emplace_back([this, &launch, bound, field_codes, codes = module_->parameter_codes(kernel)] {
+    bound->arguments =
+        warpsweep::bind(launch, codes, find_, std::bind_front(&Backend::download, &backend_), field_codes);
     bound->pointers.clear();
     for (auto& bytes : bound->arguments) bound->pointers.push_back(bytes.data());
   });
   std::vector<PlacedBuffer> buffers;
+  const auto note_buffer = [&](const auto& value) {
+    if (const auto* pointer = std::get_if<Pointer>(&value)) buffers.push_back(find_(pointer->buffer));
+  };
   for (const Argument& argument : launch.arguments) {
-    if (const auto* pointer = std::get_if<Pointer>(&argument)) buffers.push_back(find_(pointer->buffer));
+    note_buffer(argument);
+    if (const auto* fields = std::get_if<Fields>(&argument))
+      std::ranges::for_each(fields->values, note_buffer);
   }
   return [bound, launcher = module_->launcher(kernel, launch, buffers)] { launcher(bound->pointers.data()); };
 }
@@ -86,6 +105,27 @@ Executable::Action Executable::action(const Fill& fill) {
   const PlacedBuffer target = find_(fill.buffer);
   const Index bytes = target.buffer.padded_count() * size_of(target.buffer.type);
   return [=, this] { backend_.fill(target.address, fill.byte, bytes); };
+}
+
+Executable::Action Executable::action(const Copy& copy) {
+  const PlacedBuffer from = find_(copy.from);
+  const PlacedBuffer to = find_(copy.to);
+  const Index count = from.buffer.padded_count();
+  if (to.buffer.padded_count() != count) {
+    throw std::invalid_argument(
+        fmt::format(R"("{}" has {} elements, and cannot be a copy of "{}", which has {})", copy.to,
+                    to.buffer.padded_count(), copy.from, count));
+  }
+  if (from.buffer.type == to.buffer.type)
+    return [=, this] { backend_.copy(to.address, from.address, count * size_of(to.buffer.type)); };
+  return [=, this] {
+    std::vector<std::byte> before(count * size_of(from.buffer.type));
+    std::vector<std::byte> after(count * size_of(to.buffer.type));
+    backend_.download(before.data(), from.address, std::ssize(before));
+    convert_elements({from.buffer.type, before.data(), count}, {to.buffer.type, after.data(), count});
+    backend_.copy(to.address, after.data(), std::ssize(after));
+    backend_.synchronize();
+  };
 }
 
 Executable::Action Executable::action(const CopyToConstant& copy) {

@@ -1,5 +1,7 @@
 #include "harness/backend/unit.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <map>
 #include <mutex>
@@ -11,8 +13,9 @@
 namespace warpsweep {
 namespace {
 
-void add_once(std::vector<std::string>& names, const std::string& name) {
-  if (std::ranges::find(names, name) == names.end()) names.push_back(name);
+template <class T>
+void add_once(std::vector<T>& items, const T& item) {
+  if (std::ranges::find(items, item) == items.end()) items.push_back(item);
 }
 
 /// The file name in an #include line, or nothing. Conditions are ignored: a file too many does no harm.
@@ -48,11 +51,38 @@ std::string read_digest(const Path& source) {
 
 }  // namespace
 
+std::vector<std::string> Unit::signatures() const {
+  std::vector<std::string> types;
+  types.reserve(kernels.size() + structs.size());
+  for (const std::string& kernel : kernels)
+    types.push_back(fmt::format("warpsweep_abi::ParameterCodes<decltype({})>", address_expression(kernel)));
+  for (const auto& [kernel, position, fields] : structs) {
+    types.push_back(fmt::format("warpsweep_abi::FieldCodes<decltype({}), {}, {}>", address_expression(kernel),
+                                position, fields));
+  }
+  return types;
+}
+
+std::vector<StructParameter> structs_of(const Launch& launch) {
+  std::vector<StructParameter> structs;
+  for (std::size_t i = 0; i < launch.arguments.size(); ++i) {
+    if (const auto* fields = std::get_if<Fields>(&launch.arguments[i]))
+      structs.push_back({launch.kernel, i, fields->values.size()});
+  }
+  return structs;
+}
+
 Unit unit_of(const Plan& plan) {
-  Unit unit{.source = installation::kernels() / plan.source, .kernels = {}, .symbols = {}};
+  Unit unit{.source = plan.user_code ? Path() : installation::kernels() / plan.source,
+            .kernels = {},
+            .symbols = {},
+            .user_code = plan.user_code};
   for (const auto* steps : {&plan.uploads, &plan.steps}) {
     for (const Step& step : *steps) {
-      if (const auto* launch = std::get_if<Launch>(&step)) add_once(unit.kernels, launch->kernel);
+      if (const auto* launch = std::get_if<Launch>(&step)) {
+        add_once(unit.kernels, launch->kernel);
+        for (const StructParameter& parameter : structs_of(*launch)) add_once(unit.structs, parameter);
+      }
       if (const auto* copy = std::get_if<CopyToConstant>(&step)) add_once(unit.symbols, copy->symbol);
       if (const auto* table = std::get_if<TableToConstant>(&step)) add_once(unit.symbols, table->symbol);
     }

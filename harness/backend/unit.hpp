@@ -8,15 +8,41 @@
 
 namespace warpsweep {
 
+/// A kernel's parameter that is given as a struct of so many fields.
+struct StructParameter {
+  std::string kernel;
+  std::size_t position;
+  std::size_t fields;
+
+  bool operator==(const StructParameter&) const = default;
+};
+
 /// What one compile makes: a source file, and the kernels and constant symbols that are wanted from it.
 struct Unit {
   Path source;
   std::vector<std::string> kernels;
   std::vector<std::string> symbols;
+  std::vector<StructParameter> structs = {};
+  /// If there is any, it stands in for `source`.
+  UserCode user_code = {};
+
+  /// C++ types that list the codes of each kernel's parameters, and then of each struct's fields. See
+  /// kernels/harness/signature.cuh.
+  std::vector<std::string> signatures() const;
 };
+
+/// The address of a unit's kernel or symbol, in C++. A `using namespace std` cannot make it ambiguous.
+inline std::string address_expression(const std::string& name) { return "&::" + name; }
+
+/// The file that a compiler is to blame for the lines that follow a user's own.
+constexpr const char* launches_name = "the config's launches";
+inline std::string after_user_code() { return std::string("\n#line 1 \"") + launches_name + "\"\n"; }
 
 /// The unit behind a plan's steps. It has no kernels if the plan only calls libraries.
 Unit unit_of(const Plan& plan);
+
+/// The structs among a launch's arguments.
+std::vector<StructParameter> structs_of(const Launch& launch);
 
 /// Where `name` stands among a unit's kernels or symbols.
 std::size_t position_of(const std::string& name, const std::vector<std::string>& names);

@@ -32,8 +32,8 @@ BenchRun::BenchRun(BenchLibrary& library, const std::vector<Point>& points, Inde
   };
   const Problem* problem = nullptr;
   for (const Point& point : points) {
-    if (point.problem.get() != problem) {
-      problem = point.problem.get();
+    if (std::exchange(problem, point.problem.get()) != point.problem.get() &&
+        problem->algorithm->has_cpu_reference()) {
       offer(point_label(problem->algorithm->name, "cpu-reference", problem->keys, problem->inputs(), {}),
             problem, nullptr);
     }

@@ -27,7 +27,8 @@ Trial random_trial() { return fill_every_input("random data", false, fill_random
 Trial small_integer_trial() { return fill_every_input("small integers", true, fill_small_integers); }
 
 std::string to_string(Technique technique) {
-  constexpr std::array names{"naive", "shared", "constant", "coarsened", "privatized", "tuned", "vendor"};
+  constexpr std::array names{"naive",      "shared", "constant", "coarsened",
+                             "privatized", "tuned",  "vendor",   "user"};
   return names.at(static_cast<std::size_t>(technique));
 }
 

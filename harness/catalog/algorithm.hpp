@@ -1,6 +1,8 @@
 #pragma once
 
 #include <functional>
+#include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -11,6 +13,8 @@
 #include "harness/support/errors.hpp"
 
 namespace warpsweep {
+
+class DataFile;
 
 /// One key of a problem.
 struct Key {
@@ -38,6 +42,8 @@ struct Layout {
   /// The operations of its slowest variant, where those are far more. The cpu backend sizes a problem up by
   /// it.
   double naive_operations = 0;
+  /// The bytes that rates count, where those are not bytes().
+  double declared_bytes = 0;
 
   /// The least traffic: each input read once.
   double bytes_read() const;
@@ -60,7 +66,7 @@ Trial random_trial();
 /// Every input from fill_small_integers(), and no tolerance.
 Trial small_integer_trial();
 
-enum class Technique { naive, shared, constant, coarsened, privatized, tuned, vendor };
+enum class Technique { naive, shared, constant, coarsened, privatized, tuned, vendor, user };
 
 std::string to_string(Technique technique);
 
@@ -69,6 +75,8 @@ std::string to_string(Technique technique);
 struct Param {
   std::string name;
   std::vector<Value> sweep;
+  /// A user's param may be 0, as a padding or a switch.
+  Index minimum = 1;
 };
 
 /// All that a plan may depend on.
@@ -82,6 +90,18 @@ struct Request {
 /// A pure function. It throws Skip, usually through skip_unless(), where the variant does not apply.
 using Planner = std::function<Plan(const Request&)>;
 
+/// How a problem's data and bounds bend to a user's kernel.
+struct Leeway {
+  /// The inputs that the kernel takes in another type. Generated data is made to fit that type.
+  std::map<std::string, DType> input_types = {};
+  /// Added to each output's bound: this much, and this share of its value.
+  double absolute = 0;
+  double relative = 0;
+
+  bool has_tolerance() const { return absolute > 0 || relative > 0; }
+  auto operator<=>(const Leeway&) const = default;
+};
+
 struct Variant {
   std::string name;
   Technique technique = Technique::naive;
@@ -92,6 +112,15 @@ struct Variant {
   Planner plan;
   /// By how much integer outputs may be off. Only a vendor call that rounds differently may declare this.
   int allowance = 0;
+
+  // The rest is for a variant that a config defines.
+  /// JSON from which a worker makes the same variant. It changes with any of its source files.
+  std::string definition = {};
+  /// How it declares that it differs from ours, in words.
+  std::vector<std::string> differences = {};
+  Leeway leeway = {};
+  /// Why it is not meant for a point, or else nothing.
+  std::function<std::string(const Values& problem, const Values& params)> objection = {};
 };
 
 /// A baseline that calls `function` in the module of `library`.
@@ -120,6 +149,17 @@ struct Algorithm {
   CheckList check;
   /// In the order of the ladder.
   std::vector<Variant> variants = {};
+
+  // The rest is for an algorithm that a config defines.
+  /// As for a variant.
+  std::string definition = {};
+  /// Runs first, and then `reference` finds its output in `expected.values`.
+  std::optional<Variant> reference_kernel = {};
+  /// The file that holds the right output for the input files.
+  std::shared_ptr<const DataFile> reference_file = {};
+
+  /// Whether `reference` does the algorithm's work, so that its time means something.
+  bool has_cpu_reference() const { return definition.empty(); }
 
   /// Throws std::logic_error if the name is taken, or `builds_on` names no earlier variant.
   void add(Variant variant);

@@ -29,10 +29,15 @@ std::string to_string(DType type) { return type_names.at(static_cast<std::size_t
 
 std::string cuda_name(DType type) { return type_names.at(static_cast<std::size_t>(type)).cuda; }
 
-DType dtype_of(const Values& problem) {
+std::optional<DType> dtype_named(std::string_view name) {
   for (std::size_t i = 0; i < type_names.size(); ++i) {
-    if (problem.text("dtype") == type_names[i].key) return static_cast<DType>(i);
+    if (name == type_names[i].key) return static_cast<DType>(i);
   }
+  return std::nullopt;
+}
+
+DType dtype_of(const Values& problem) {
+  if (const auto type = dtype_named(problem.text("dtype"))) return *type;
   throw std::logic_error("no type is named " + problem.text("dtype"));
 }
 

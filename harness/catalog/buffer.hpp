@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <type_traits>
@@ -45,6 +46,8 @@ inline bool is_float(DType type) { return type == DType::f32 || type == DType::f
 std::string to_string(DType type);
 /// "float", as a kernel spells it.
 std::string cuda_name(DType type);
+/// The type of that name, such as "f32", if there is one.
+std::optional<DType> dtype_named(std::string_view name);
 /// The type that a problem's `dtype` key names.
 DType dtype_of(const Values& problem);
 

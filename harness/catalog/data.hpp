@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <limits>
 
 #include "harness/catalog/buffer.hpp"
 
@@ -37,6 +39,18 @@ void fill_with(const Array& array, Function element) {
     for (Index i = 0; i < array.count; ++i) data[i] = static_cast<T>(element(i));
   });
 }
+
+/// The T that is nearest to `value`. For an integer type, NaN counts as the largest.
+template <class T>
+T nearest(double value) {
+  using Limits = std::numeric_limits<T>;
+  if (Limits::is_integer && !(value < static_cast<double>(Limits::max()))) return Limits::max();
+  if (Limits::is_integer) value = std::max(std::nearbyint(value), static_cast<double>(Limits::lowest()));
+  return static_cast<T>(value);
+}
+
+/// Sets each element of `to` to the one nearest that of `from`. Returns whether no value changed.
+bool convert_elements(const Array& from, const Array& to);
 
 /// Floats in [-1, 1] with full mantissas, or integers over their whole range.
 void fill_random(const Array& array, Random random);

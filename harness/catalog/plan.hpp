@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "harness/catalog/buffer.hpp"
+#include "harness/catalog/user_code.hpp"
 
 namespace warpsweep {
 
@@ -29,8 +30,13 @@ struct ByValue {
   std::string input;
 };
 
+/// A struct that is passed by value, field by field.
+struct Fields {
+  std::vector<std::variant<Index, bool, double, Pointer>> values;
+};
+
 /// Arguments are checked against the compiled kernel's signature, and converted to it.
-using Argument = std::variant<Index, bool, double, Dim3, Pointer, ByValue>;
+using Argument = std::variant<Index, bool, double, Dim3, Pointer, ByValue, Fields>;
 
 struct Launch {
   /// As C++ names it, with its template arguments: see instance().
@@ -42,12 +48,21 @@ struct Launch {
   /// Whether it may start while the launch before it still runs, which sm_90 and later can do. Then each of
   /// its blocks calls wait_for_previous_launch() of kernels/common/overlap.cuh.
   bool overlaps = false;
+  /// What the cpu backend only warns of.
+  Diagnoses tolerated = {};
 };
 
 /// Sets every byte of a buffer.
 struct Fill {
   std::string buffer;
   std::uint8_t byte = 0;
+};
+
+/// Copies a buffer to one of the same shape. Where their types differ, the elements are converted on the
+/// host, which is too slow for a timed step.
+struct Copy {
+  std::string from;
+  std::string to;
 };
 
 /// Copies `count` elements to the start of a `__constant__` array.
@@ -69,7 +84,7 @@ struct LibraryCall {
   std::string function;
 };
 
-using Step = std::variant<Launch, Fill, CopyToConstant, TableToConstant, LibraryCall>;
+using Step = std::variant<Launch, Fill, Copy, CopyToConstant, TableToConstant, LibraryCall>;
 
 /// How one point computes its output. A plan is data: backends compile, execute and time it.
 struct Plan {
@@ -84,6 +99,12 @@ struct Plan {
   std::vector<Step> steps = {};
   /// What a reader of the result must know about how it computes, such as "on tensor cores".
   std::string method = {};
+  /// Untimed, before every run: fresh copies of the inputs that the steps overwrite.
+  std::vector<Copy> restores = {};
+  /// The scratch buffer that holds the result in another type, if the steps do not write "out" itself.
+  std::string converted_output = {};
+  /// If there is any, `source` is empty.
+  UserCode user_code = {};
 
   /// Adds a scratch buffer of `count` elements. It starts poisoned, not zeroed.
   Pointer add_scratch(const std::string& name, DType type, Index count) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <strings.h>
+
 #include <bit>
 #include <cstdint>
 #include <stdexcept>
@@ -29,6 +31,11 @@ inline std::string to_string(const Value& value) {
   return std::get<std::string>(value);
 }
 
+inline bool same_name(std::string_view one, std::string_view other) {
+  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): it reads no more than the size.
+  return one.size() == other.size() && strncasecmp(one.data(), other.data(), one.size()) == 0;
+}
+
 /// Named values in a fixed order: a problem, or a variant's params.
 class Values {
  public:
@@ -40,9 +47,10 @@ class Values {
   Values() = default;
   Values(std::initializer_list<Entry> entries) : entries_(entries) {}
 
+  /// In any letter case, since a user's params are spelled as their macros are.
   const Value* find(std::string_view name) const {
     for (const Entry& entry : entries_) {
-      if (entry.name == name) return &entry.value;
+      if (same_name(entry.name, name)) return &entry.value;
     }
     return nullptr;
   }

@@ -1,36 +1,57 @@
 #include "harness/cli/sweeping.hpp"
+#include "harness/config/check_config.hpp"
 #include "harness/config/check_points.hpp"
 #include "harness/config/points.hpp"
 #include "harness/results/summary.hpp"
+#include "harness/support/text.hpp"
 
 namespace warpsweep::cli {
 namespace {
 
 struct CheckOptions : SweepOptions {
-  std::vector<std::string> algorithms;
-  double timeout_s = Settings().timeout_s;
+  std::vector<std::string> targets;
+  double timeout_s = 0;
 };
 
-int check(const Program& program, const CheckOptions& options) {
+std::vector<const Algorithm*> algorithms_named(const Catalog& catalog,
+                                               const std::vector<std::string>& names) {
   std::vector<const Algorithm*> algorithms;
-  algorithms.reserve(program.catalog.size());
-  for (const std::string& name : options.algorithms)
-    algorithms.push_back(&find_algorithm(program.catalog, name));
-  if (algorithms.empty()) {
-    for (const Algorithm& algorithm : program.catalog) algorithms.push_back(&algorithm);
+  algorithms.reserve(catalog.size());
+  for (const std::string& name : names.empty() ? names_of(catalog) : names)
+    algorithms.push_back(&find_algorithm(catalog, name));
+  return algorithms;
+}
+
+int check(const Program& program, const CheckOptions& options) {
+  const std::vector<std::string>& targets = options.targets;
+  std::optional<Config> config;
+  std::vector<const Algorithm*> algorithms;
+  std::vector<Point> points;
+  Settings settings;
+  if (!targets.empty() && !names_algorithm(program.catalog, targets[0])) {
+    config = load_config(program.catalog, targets[0], {targets.begin() + 1, targets.end()});
+    points = check_points(config->sweeps);
+    settings = config->settings;
+    settings.backend = "cpu";  // Only that has the diagnoses.
+  } else {
+    algorithms = algorithms_named(program.catalog, targets);
   }
+  settings.timed = false;
+  if (options.timeout_s > 0) settings.timeout_s = options.timeout_s;
   if (options.resume && options.output.empty())
     throw InputError("check --resume needs the result file: pass -o FILE");
   const LabelFilter filter(options.filter);
   std::optional<Output> output;
   if (!options.output.empty()) output.emplace(options.output, options.existing());
 
-  Supervisor supervisor(options.applied_to({.timeout_s = options.timeout_s, .timed = false}));
-  std::vector<Point> points = check_points(algorithms, supervisor.machine().device);
+  Supervisor supervisor(options.applied_to(settings));
+  if (!config) points = check_points(algorithms, supervisor.machine().device);
   std::erase_if(points, [&](const Point& point) { return !filter.keeps(point); });
   announce(supervisor.machine(), points.size());
   SweepRun sweep(supervisor, points, output ? &*output : nullptr, {{"arguments", program.arguments}});
-  return run_and_summarize(sweep, status_table, options.output);
+  const int status = run_and_summarize(sweep, status_table, options.output);
+  if (config) std::fputs(smallest_failures(sweep.points()).c_str(), stdout);
+  return status;
 }
 
 }  // namespace
@@ -38,7 +59,10 @@ int check(const Program& program, const CheckOptions& options) {
 void add_check(Program& program) {
   const auto [command, options] =
       program.command("check", "Validate every variant at awkward sizes, without timing", check);
-  command->add_option("algorithms", options->algorithms, "The default is all")->type_name("ALGORITHM");
+  command
+      ->add_option("targets", options->targets,
+                   "Algorithms (the default is all), or a config and its KEY=V words")
+      ->type_name("ALGORITHM...|CONFIG");
   options->add_to(*command, "Also write a result file");
   command->add_option("--timeout", options->timeout_s, "The seconds that one point may run")
       ->check(CLI::Range(0.001, 1e6));

@@ -32,6 +32,7 @@ inline void add_backend_option(CLI::App& command, std::string& backend) {
 void add_apply(Program& program);
 void add_run(Program& program);
 void add_check(Program& program);
+void add_new(Program& program);
 void add_profile(Program& program);
 void add_list(Program& program);
 void add_devices(Program& program);

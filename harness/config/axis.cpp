@@ -53,7 +53,7 @@ Axis read_axis(const Node& node, const Key& key) {
 }
 
 Axis read_axis(const Node& node, const Param& param) {
-  return read_integers(node, param.name, 1, largest_param,
+  return read_integers(node, param.name, param.minimum, largest_param,
                        std::ranges::count(param.sweep, Value("auto")) > 0);
 }
 

@@ -26,22 +26,6 @@ std::vector<Values> params_to_check(const Variant& variant) {
   return sets;
 }
 
-/// Size 1, one either side of a tile, primes of a few tiles, and shapes that are thin but for one side.
-std::vector<Dim3> shapes_around(Dim3 tile) {
-  const auto each_side = [&](auto size) { return Dim3{size(tile.x), size(tile.y), size(tile.z)}; };
-  const Dim3 primes = each_side([](Index side) { return prime_from(2 * side + 3); });
-  return {{},
-          each_side([](Index side) { return std::max<Index>(side - 1, 1); }),
-          tile,
-          each_side([](Index side) { return side + 1; }),
-          primes,
-          // A tile with whole tiles on all sides, in rows that suit vector accesses.
-          each_side([](Index side) { return (3 * side + 11) / 4 * 4; }),
-          {primes.x, 1, 1},
-          {1, primes.y, 1},
-          {1, 1, primes.z}};
-}
-
 void add_case(PointList& list, const Algorithm& algorithm, const Values& given, const Variant& variant,
               const Values& params, const Device& device) {
   const std::vector<std::string>& sizes = algorithm.check.sizes;
@@ -73,6 +57,21 @@ void add_case(PointList& list, const Algorithm& algorithm, const Values& given, 
 }
 
 }  // namespace
+
+std::vector<Dim3> shapes_around(Dim3 tile) {
+  const auto each_side = [&](auto size) { return Dim3{size(tile.x), size(tile.y), size(tile.z)}; };
+  const Dim3 primes = each_side([](Index side) { return prime_from(2 * side + 3); });
+  return {{},
+          each_side([](Index side) { return std::max<Index>(side - 1, 1); }),
+          tile,
+          each_side([](Index side) { return side + 1; }),
+          primes,
+          // A tile with whole tiles on all sides, in rows that suit vector accesses.
+          each_side([](Index side) { return (3 * side + 11) / 4 * 4; }),
+          {primes.x, 1, 1},
+          {1, primes.y, 1},
+          {1, 1, primes.z}};
+}
 
 std::vector<Point> check_points(const std::vector<const Algorithm*>& algorithms, const Device& device) {
   PointList list;

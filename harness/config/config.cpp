@@ -32,9 +32,10 @@ Config read_config(const Catalog& catalog, const Node& root, const Path& path,
   Overrides overrides(words);
   root.members({"sweeps", "backend", "timeout_s", "cache", "seed", "$schema"});
   Config config{path.stem(), root, read_settings(root, overrides)};
+  config.definitions = std::make_shared<user::Definitions>(catalog);
   InputReader inputs(overrides, path.parent_path());
   for (const Node& sweep : root.at("sweeps").items())
-    config.sweeps.push_back(read_sweep(sweep, catalog, overrides, inputs));
+    config.sweeps.push_back(read_sweep(sweep, *config.definitions, overrides, inputs));
   overrides.refuse_unused();
   return config;
 }
@@ -46,16 +47,20 @@ Config parse_config(const Catalog& catalog, std::string text, const Path& path,
   return read_config(catalog, Node::parse(std::move(text), path), path, words);
 }
 
-Config load_config(const Catalog& catalog, const std::string& target, const std::vector<std::string>& words) {
+bool names_algorithm(const Catalog& catalog, const std::string& target) {
   const Path path = target;
   const bool is_bare_word = !path.has_parent_path() && !path.has_extension();
-  if (find_named(catalog, lower_case(target)) != nullptr || (is_bare_word && !is_regular_file(path))) {
+  return find_named(catalog, lower_case(target)) != nullptr || (is_bare_word && !is_regular_file(path));
+}
+
+Config load_config(const Catalog& catalog, const std::string& target, const std::vector<std::string>& words) {
+  if (names_algorithm(catalog, target)) {
     const std::string& name = find_algorithm(catalog, target).name;
     return read_config(catalog,
                        Node::made(fmt::format(R"({{"sweeps": [{{"algorithm": "{}"}}]}})", name), name), name,
                        words);
   }
-  return parse_config(catalog, read_file(path, largest_config), path, words);
+  return parse_config(catalog, read_file(target, largest_config), target, words);
 }
 
 }  // namespace warpsweep

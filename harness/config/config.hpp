@@ -11,7 +11,12 @@ struct Config {
   Node source;
   Settings settings = {};
   std::vector<Sweep> sweeps = {};
+  /// Its own algorithms and variants, which its sweeps and their points refer to.
+  std::shared_ptr<user::Definitions> definitions = {};
 };
+
+/// Whether a command's word is to be taken as an algorithm's name, and not as a file.
+bool names_algorithm(const Catalog& catalog, const std::string& target);
 
 /// Reads `target`, which is an algorithm's name or else a config file, and applies KEY=V `words` to it.
 /// Throws InputError.

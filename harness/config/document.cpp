@@ -152,19 +152,25 @@ void Node::expected(const std::string& what) const {
   fail(fmt::format("expected {}, but found {}", what, printable(to_line(*json_))));
 }
 
-std::vector<Node::Member> Node::all_members() const {
+std::vector<Node::Member> Node::named_members() const {
   if (!is_object()) expected("an object in { }");
   std::vector<Member> result;
   for (const auto& [key, value] : json_->get_ref<const Json::object_t&>()) {
-    result.push_back({lower_case(trim(key)), {document_, value, member_path(path_, key)}});
+    result.push_back({std::string(trim(key)), {document_, value, member_path(path_, key)}});
   }
+  return result;
+}
+
+std::vector<Node::Member> Node::all_members() const {
+  std::vector<Member> result = named_members();
+  for (Member& member : result) member.name = lower_case(member.name);
   return result;
 }
 
 std::vector<Node::Member> Node::members(const std::vector<std::string>& valid, const char* kind) const {
   std::vector<Member> result = all_members();
   for (const Member& member : result) {
-    if (std::ranges::count(valid, member.name) == 0)
+    if (std::ranges::count(valid, member.name, lower_case) == 0)
       member.value.fail(unknown_name(kind, member.name, valid));
     if (find_named(result, member.name) != &member) member.value.fail("this key is repeated");
   }

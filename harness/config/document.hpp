@@ -43,6 +43,8 @@ class Node {
 
   /// An object's members, with names in lower case. Names not in `valid` are refused as an unknown `kind`.
   std::vector<Member> members(const std::vector<std::string>& valid, const char* kind = "key") const;
+  /// An object's members, whose names are the user's to choose, as they are written.
+  std::vector<Member> named_members() const;
   /// The member of that name, in any letter case.
   std::optional<Node> find(const std::string& name) const;
   Node at(const std::string& name) const;

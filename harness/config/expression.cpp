@@ -44,7 +44,8 @@ Index integer_power(Index base, Index exponent) {
 /// Precedence climbing. Each function adds the terms that it reads, and returns the position of the last.
 class Expression::Parser {
  public:
-  Parser(std::string_view text, std::vector<Term>& terms) : text_(text), terms_(terms) {
+  Parser(std::string_view text, Names spelling, std::vector<Term>& terms)
+      : text_(text), spelling_(spelling), terms_(terms) {
     if (text.size() > longest_expression) {
       throw InputError(fmt::format("an expression is limited to {} characters", longest_expression));
     }
@@ -149,10 +150,11 @@ class Expression::Parser {
   std::size_t word() {
     const auto* end =
         std::ranges::find_if(rest(), [](unsigned char c) { return std::isalnum(c) == 0 && c != '_'; });
-    const std::string name = lower_case({rest().begin(), end});
+    const std::string written(rest().begin(), end);
+    const std::string name = lower_case(written);
     at_ += name.size();
     if (name == "true" || name == "false") return add({Operation::literal, name == "true"});
-    if (!accept('(')) return add({Operation::name, name});
+    if (!accept('(')) return add({Operation::name, spelling_ == Names::as_written ? written : name});
     const Operator* function = find_named(functions, name);
     if (function == nullptr) throw InputError(unknown_name("function", name, names_of(functions)));
     const std::size_t left = closed_by(',');
@@ -180,12 +182,13 @@ class Expression::Parser {
   }
 
   std::string_view text_;
+  Names spelling_;
   std::vector<Term>& terms_;
   std::size_t at_ = 0;
   int depth_ = 0;
 };
 
-Expression::Expression(std::string_view text) { const Parser parser(text, terms_); }
+Expression::Expression(std::string_view text, Names spelling) { const Parser parser(text, spelling, terms_); }
 
 std::vector<std::string> Expression::names() const {
   std::vector<std::string> names;

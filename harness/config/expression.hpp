@@ -15,9 +15,11 @@ class Expression {
  public:
   using Lookup = std::function<Value(const std::string& name)>;
 
-  explicit Expression(std::string_view text);
+  enum class Names { lower_case, as_written };
 
-  /// The names that it uses, in lower case.
+  explicit Expression(std::string_view text, Names spelling = Names::lower_case);
+
+  /// The names that it uses.
   std::vector<std::string> names() const;
 
   Value evaluate(const Lookup& lookup) const { return evaluate(terms_.size() - 1, lookup); }

@@ -14,6 +14,8 @@ class InputReader {
   /// A config's files are named relative to `folder`.
   InputReader(Overrides& overrides, Path folder) : overrides_(overrides), folder_(std::move(folder)) {}
 
+  const Path& folder() const { return folder_; }
+
   /// Opens the files, and makes their shapes the values of the size keys in every grid of `problems`.
   std::vector<InputFile> read(const Algorithm& algorithm, const std::optional<Node>& inputs, Space& problems);
 

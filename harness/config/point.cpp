@@ -22,7 +22,21 @@ void Problem::fill_inputs(std::size_t trial, Index seed, const std::vector<Array
 }
 
 Plan Point::plan(const Device& device) const {
+  if (variant->objection) {
+    const std::string objection = variant->objection(problem->keys, params);
+    skip_unless(objection.empty(), objection);
+  }
   return variant->plan({problem->keys, problem->layout(), params, device});
+}
+
+void Point::check_expressions() const {
+  try {
+    if (variant->technique == Technique::user) plan(Device{});
+  } catch (const Skip&) {
+    return;  // The run records that.
+  } catch (const InputError& error) {
+    throw InputError(std::string(error.what()) + ", at " + printable(label(*this), 1000));
+  }
 }
 
 std::string problem_label(const std::string& algorithm, const Values& keys, const Values& inputs) {

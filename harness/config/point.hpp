@@ -41,6 +41,8 @@ struct Point {
 
   /// Throws Skip.
   Plan plan(const Device& device) const;
+  /// Throws InputError if an expression of a user's variant has no value here.
+  void check_expressions() const;
 };
 
 /// "scan n=1024 kind=inclusive dtype=i32". No two problems share one.

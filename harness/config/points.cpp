@@ -70,7 +70,9 @@ void add_points(const Sweep& sweep, const LabelFilter& filter, PointList& list) 
       if (!problem)
         problem = sweep.place.blame([&] { return list.problem({sweep.algorithm, keys, sweep.files}); });
       Point point{problem, variant, params};
-      if (filter.keeps(point)) list.add(std::move(point));
+      if (!filter.keeps(point)) return;
+      point.check_expressions();
+      list.add(std::move(point));
     });
   });
 }

@@ -4,6 +4,7 @@
 
 #include "harness/config/axis.hpp"
 #include "harness/support/text.hpp"
+#include "harness/user/variant.hpp"
 
 namespace warpsweep {
 namespace {
@@ -21,8 +22,9 @@ std::vector<Assignments> read_assignments(const std::optional<Node>& node,
 }
 
 /// The command line wins, and then the first of `layers` that has the name.
-std::optional<Node> assigned(const std::string& name, Overrides& overrides,
+std::optional<Node> assigned(const std::string& spelled, Overrides& overrides,
                              std::initializer_list<const Assignments*> layers) {
+  const std::string name = lower_case(spelled);
   if (auto typed = overrides.take(name)) return typed;
   for (const Assignments* layer : layers) {
     if (const Node::Member* member = find_named(*layer, name)) return member->value;
@@ -31,16 +33,19 @@ std::optional<Node> assigned(const std::string& name, Overrides& overrides,
 }
 
 /// "vendor" stands for every vendor_<library>.
-std::vector<const Variant*> variants_named(const Algorithm& algorithm, const Node& node) {
+std::vector<const Variant*> variants_named(const Algorithm& algorithm,
+                                           const std::vector<const Variant*>& defined, const Node& node) {
   const std::string name = lower_case(trim(node.text()));
   std::vector<const Variant*> found;
-  for (const Variant& variant : algorithm.variants) {
-    if (variant.name == name || (name == "vendor" && variant.technique == Technique::vendor)) {
+  std::vector<std::string> valid;
+  const auto consider = [&](const Variant& variant) {
+    valid.push_back(variant.name);
+    if (variant.name == name || (name == "vendor" && variant.technique == Technique::vendor))
       found.push_back(&variant);
-    }
-  }
-  if (found.empty())
-    node.fail(unknown_name("variant of " + algorithm.name, name, names_of(algorithm.variants)));
+  };
+  std::ranges::for_each(algorithm.variants, consider);
+  for (const Variant* variant : defined) consider(*variant);
+  if (found.empty()) node.fail(unknown_name("variant of " + algorithm.name, name, valid));
   return found;
 }
 
@@ -50,16 +55,21 @@ struct ChosenVariant {
   std::vector<Assignments> own = {{}};
 };
 
-std::vector<ChosenVariant> choose_variants(const Algorithm& algorithm, const std::optional<Node>& list) {
+/// `defined` are the variants that the sweep itself defines.
+std::vector<ChosenVariant> choose_variants(const Algorithm& algorithm,
+                                           const std::vector<const Variant*>& defined,
+                                           const std::optional<Node>& list) {
   std::vector<ChosenVariant> chosen;
   if (!list) {
     for (const Variant& variant : algorithm.variants) chosen.push_back({&variant});
     return chosen;
   }
   for (const Node& item : list->items()) {
-    if (item.is_object()) item.members({"name", "params"});
+    if (item.is_object() && !user::defines_variant(item))
+      item.members({"name", "params", "source", "launches"});
     const std::optional<Node> own = item.is_object() ? item.find("params") : std::nullopt;
-    for (const Variant* variant : variants_named(algorithm, item.is_object() ? item.at("name") : item)) {
+    for (const Variant* variant :
+         variants_named(algorithm, defined, item.is_object() ? item.at("name") : item)) {
       chosen.push_back({variant, read_assignments(own, names_of(variant->params), "param")});
     }
   }
@@ -79,7 +89,7 @@ std::vector<std::string> param_names(const std::vector<ChosenVariant>& chosen) {
 Condition read_condition(const Node& node, const std::vector<std::string>& known) {
   Expression expression = node.blame([&, text = node.text()] { return Expression(text); });
   for (const std::string& name : expression.names()) {
-    if (std::ranges::count(known, name) == 0) node.fail(unknown_name("name", name, known));
+    if (std::ranges::count(known, name, lower_case) == 0) node.fail(unknown_name("name", name, known));
   }
   return {node, std::move(expression)};
 }
@@ -95,12 +105,13 @@ void read_problems(Sweep& sweep, Overrides& overrides) {
   }
 }
 
-void read_variants(Sweep& sweep, Overrides& overrides) {
+void read_variants(Sweep& sweep, const std::vector<const Variant*>& defined, Overrides& overrides) {
   // What the config says must fit the config's own variants, even where the command line picks others.
-  const std::vector<ChosenVariant> written = choose_variants(*sweep.algorithm, sweep.place.find("variants"));
+  const std::vector<ChosenVariant> written =
+      choose_variants(*sweep.algorithm, defined, sweep.place.find("variants"));
   std::vector<ChosenVariant> chosen = written;
   if (const auto typed = overrides.take("variants")) {
-    chosen = choose_variants(*sweep.algorithm, typed);
+    chosen = choose_variants(*sweep.algorithm, defined, typed);
     for (ChosenVariant& each : chosen) {
       const auto same = std::ranges::find(written, each.variant, &ChosenVariant::variant);
       if (same != written.end()) each.own = same->own;
@@ -129,6 +140,43 @@ void read_variants(Sweep& sweep, Overrides& overrides) {
   for (const Node& item : where->items()) sweep.conditions.push_back(read_condition(item, names));
 }
 
+const Algorithm& read_algorithm(const Node& node, user::Definitions& definitions, const Path& folder) {
+  if (node.is_object()) return definitions.algorithm(node, folder);
+  const std::string name = node.text();
+  if (const Algorithm* earlier = definitions.find_algorithm(lower_case(trim(name)))) return *earlier;
+  return *node.blame([&] { return &find_algorithm(definitions.catalog(), name); });
+}
+
+std::vector<const Variant*> define_variants(const Sweep& sweep, user::Definitions& definitions,
+                                            const Path& folder) {
+  std::vector<const Variant*> defined;
+  if (sweep.algorithm->variants.empty() || sweep.place.find("variants")) {
+    for (const Node& item : sweep.place.at("variants").items()) {
+      if (user::defines_variant(item))
+        defined.push_back(&definitions.variant(item, *sweep.algorithm, folder));
+    }
+  }
+  return defined;
+}
+
+/// A file of right outputs is right for one set of inputs.
+void check_reference_file(const Sweep& sweep) {
+  const Algorithm& algorithm = *sweep.algorithm;
+  if (!algorithm.reference_file) return;
+  for (const Buffer& input : algorithm.inputs()) {
+    if (find_named(sweep.files, input.name) == nullptr)
+      sweep.place.fail("the reference is a file, so \"inputs\" must name a file for \"" + input.name +
+                       "\" too");
+  }
+  if (size_of(sweep.problems) > 1)
+    sweep.place.fail("the reference is a file, so there can be only one problem");
+  for_each_combination(sweep.problems, [&](const Values& given) {
+    sweep.place.blame([&] {
+      algorithm.reference_file->load(0, algorithm.layout(algorithm.complete(given)).output, nullptr);
+    });
+  });
+}
+
 }  // namespace
 
 const Algorithm& find_algorithm(const Catalog& catalog, const std::string& name) {
@@ -136,13 +184,14 @@ const Algorithm& find_algorithm(const Catalog& catalog, const std::string& name)
   throw InputError(unknown_name("algorithm", name, names_of(catalog)));
 }
 
-Sweep read_sweep(const Node& node, const Catalog& catalog, Overrides& overrides, InputReader& inputs) {
+Sweep read_sweep(const Node& node, user::Definitions& definitions, Overrides& overrides,
+                 InputReader& inputs) {
   node.members({"algorithm", "variants", "problem", "inputs", "params", "where", "search"});
-  const Node name = node.at("algorithm");
-  Sweep sweep{node, name.blame([&, text = name.text()] { return &find_algorithm(catalog, text); })};
+  Sweep sweep{node, &read_algorithm(node.at("algorithm"), definitions, inputs.folder())};
   read_problems(sweep, overrides);
   sweep.files = inputs.read(*sweep.algorithm, node.find("inputs"), sweep.problems);
-  read_variants(sweep, overrides);
+  check_reference_file(sweep);
+  read_variants(sweep, define_variants(sweep, definitions, inputs.folder()), overrides);
   sweep.search = read_search_rules(node, overrides);
   return sweep;
 }

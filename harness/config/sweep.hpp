@@ -5,6 +5,7 @@
 #include "harness/config/point.hpp"
 #include "harness/config/search_rules.hpp"
 #include "harness/config/space.hpp"
+#include "harness/user/definitions.hpp"
 
 namespace warpsweep {
 
@@ -32,6 +33,6 @@ struct Sweep {
 const Algorithm& find_algorithm(const Catalog& catalog, const std::string& name);
 
 /// Throws InputError.
-Sweep read_sweep(const Node& node, const Catalog& catalog, Overrides& overrides, InputReader& inputs);
+Sweep read_sweep(const Node& node, user::Definitions& definitions, Overrides& overrides, InputReader& inputs);
 
 }  // namespace warpsweep

@@ -107,6 +107,14 @@ Numbers DataFile::numbers(int part, const Buffer& input) const {
 
 void DataFile::load(int part, const Buffer& input, void* target) const {
   const Numbers source = numbers(part, input);
+  const auto long_sides = [](std::vector<Index> shape) {
+    std::erase(shape, 1);
+    return shape;
+  };
+  if (long_sides(source.shape) != long_sides(input.shape)) {
+    throw InputError(fmt::format("{} has the shape ({}), but \"{}\" needs ({})", path_.string(),
+                                 fmt::join(source.shape, ", "), input.name, fmt::join(input.shape, ", ")));
+  }
   with_type(input.type, [&]<class T>(T) {
     const Index bad = convert(source, input, static_cast<T*>(target));
     if (bad == input.count()) return;

@@ -8,8 +8,9 @@ namespace warpsweep {
 Rates rates_of(double time_us, const Layout& layout, const Ceilings& ceilings, const Device& device,
                Cache cache) {
   // Each byte written pairs up with a byte read, as in a copy. The rest flows one way.
-  const double read = layout.bytes_read();
-  const auto written = static_cast<double>(layout.output.bytes());
+  const double bytes = layout.declared_bytes > 0 ? layout.declared_bytes : layout.bytes();
+  const double written = std::min(bytes, static_cast<double>(layout.output.bytes()));
+  const double read = bytes - written;
   const double memory_ns = 2 * std::min(read, written) / ceilings.copy_gb_per_s +
                            std::abs(read - written) / ceilings.read_gb_per_s;
   const double arithmetic_ns =
@@ -19,7 +20,7 @@ Rates rates_of(double time_us, const Layout& layout, const Ceilings& ceilings, c
                                                               {ceilings.empty_launch_us, "launch"}}};
   const auto& [ceiling_us, ceiling] = std::ranges::max(limits);
 
-  Rates rates{.gb_per_s = layout.bytes() / time_us / 1e3,
+  Rates rates{.gb_per_s = bytes / time_us / 1e3,
               .gflop_per_s = layout.flops / time_us / 1e3,
               .ceiling_us = ceiling_us,
               .ceiling = ceiling,

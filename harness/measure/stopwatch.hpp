@@ -13,6 +13,8 @@ struct Work {
   /// Enqueues it.
   std::function<void()> run;
   std::size_t steps = 1;
+  /// Enqueues what must come before each run, untimed.
+  std::function<void()> restore = [] {};
 };
 
 struct Batch {

@@ -44,16 +44,18 @@ void replay_point(Application& application, const Point& point, Backend& backend
   executable.run();
   loaded.download();
   if (purpose == Purpose::counters) {
+    executable.restore();
     backend.capture(true);
     run_steps(executable, position, 0, std::min(steps, most_steps));
     backend.capture(false);
     return;
   }
-  const Work work{[&] { run_steps(executable, position, 0, steps); }, steps};
+  const Work work{[&] { run_steps(executable, position, 0, steps); }, steps, [&] { executable.restore(); }};
   for (int run = 0; run < traced_runs; ++run) {
     if (settings.cache == Cache::cold) {
       backend.stopwatch()->sample({work}, 1, Cache::cold, false);
     } else {
+      work.restore();
       work.run();
     }
   }

@@ -37,7 +37,8 @@ PointResult result_of(const Point& point, Outcome outcome) {
           .inputs = point.problem->inputs(),
           .params = point.params,
           .outcome = std::move(outcome),
-          .allowance = point.variant->allowance};
+          .allowance = point.variant->allowance,
+          .differences = point.variant->differences};
 }
 
 void to_json(Json& json, const Outcome& outcome) {
@@ -45,6 +46,7 @@ void to_json(Json& json, const Outcome& outcome) {
   json["reason"] = outcome.reason;
   if (outcome.transient) json["transient"] = true;
   if (!outcome.method.empty()) json["method"] = outcome.method;
+  if (!outcome.warnings.empty()) json["warnings"] = outcome.warnings;
   if (const auto& timing = outcome.timing) {
     json["time_us"] = {{"median", rounded(median(timing->samples_us), 9)},
                        {"spread", rounded(spread(timing->samples_us), 3)},
@@ -64,7 +66,7 @@ void to_json(Json& json, const Outcome& outcome) {
     json["occupancy_limit"] = resources->occupancy_limit;
   }
   if (const auto& host = outcome.host) {
-    json["cpu_reference_us"] = rounded(host->reference_us, 3);
+    if (host->reference_us > 0) json["cpu_reference_us"] = rounded(host->reference_us, 3);
     json["transfer_us"] = {{"upload", rounded(host->upload_us, 3)},
                            {"download", rounded(host->download_us, 3)}};
   }
@@ -75,6 +77,7 @@ void from_json(const Json& json, Outcome& outcome) {
   outcome.reason = json.at("reason");
   outcome.transient = json.value("transient", false);
   outcome.method = json.value("method", "");
+  if (json.contains("warnings")) json["warnings"].get_to(outcome.warnings);
   if (json.contains("time_us")) {
     outcome.timing = Timing{json["time_us"].at("samples"), json.at("clock_mhz"), json.at("gated")};
     if (outcome.timing->samples_us.empty()) throw InputError("a time has no samples");
@@ -86,7 +89,7 @@ void from_json(const Json& json, Outcome& outcome) {
                                   json.at("occupancy"), json.value("occupancy_limit", "")};
   }
   if (json.contains("transfer_us")) {
-    outcome.host = HostTimes{json.at("cpu_reference_us"), json["transfer_us"].at("upload"),
+    outcome.host = HostTimes{json.value("cpu_reference_us", 0.0), json["transfer_us"].at("upload"),
                              json["transfer_us"].at("download")};
   }
 }
@@ -101,6 +104,7 @@ void to_json(Json& json, const PointResult& result) {
   json["params"] = result.params;
   to_json(json, result.outcome);
   if (result.allowance > 0) json["allowance"] = result.allowance;
+  if (!result.differences.empty()) json["differences"] = result.differences;
   if (const auto& rates = result.rates) {
     json["gb_per_s"] = rounded(rates->gb_per_s);
     json["gflop_per_s"] = rounded(rates->gflop_per_s);
@@ -141,6 +145,7 @@ void from_json(const Json& json, PointResult& result) {
         .time_us = step.contains("time_us") ? std::optional(step["time_us"].get<double>()) : std::nullopt};
   }
   result.allowance = json.value("allowance", 0);
+  if (json.contains("differences")) json["differences"].get_to(result.differences);
   result.remeasured = json.value("remeasured", false);
   result.standing = json.value("standing", "");
   result.fingerprint = json.at("fingerprint");

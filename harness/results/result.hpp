@@ -36,6 +36,8 @@ struct Outcome {
   std::optional<HostTimes> host = {};
   /// See Plan::method.
   std::string method = {};
+  /// Diagnoses that the variant declares to be harmless.
+  std::vector<std::string> warnings = {};
 };
 
 /// What a point cost a search, and what it told it. A finalist's later measurement does not change it.
@@ -55,6 +57,7 @@ struct PointResult {
   Values params;
   Outcome outcome;
   int allowance = 0;
+  std::vector<std::string> differences = {};
   std::optional<Rates> rates = {};
   std::optional<Counters> counters = {};
   std::optional<SearchStep> search = {};

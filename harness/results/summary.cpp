@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
+#include <utility>
 
 #include "harness/results/ranking.hpp"
 #include "harness/support/text.hpp"
@@ -37,6 +39,8 @@ std::string remarks(const std::vector<PointResult*>& variant) {
   }
   if (!variant[0]->outcome.method.empty()) text += "; " + variant[0]->outcome.method;
   if (variant[0]->rates && !variant[0]->rates->note.empty()) text += "; " + variant[0]->rates->note;
+  if (!variant[0]->differences.empty())
+    text += "; declared: " + printable(join(variant[0]->differences, "; "), 1000);
   return text;
 }
 
@@ -70,6 +74,11 @@ std::string ladder_table(const Ladder& ladder) {
   // Integer outputs have no error to show.
   for (Row& row : rows) row.erase(row.end() - 2);
   return format_table(rows, "<<>>>><");
+}
+
+std::string point_with_text(const std::string& heading, const PointResult& point, const std::string& text) {
+  return fmt::format("{}: {}\n  {}\n", heading, printable(point.label(), 1000),
+                     join(split(text, '\n'), "\n  "));
 }
 
 }  // namespace
@@ -129,15 +138,31 @@ std::string status_table(std::span<PointResult> points) {
   return format_table(rows, "<<") + '\n';
 }
 
+std::string smallest_failures(std::span<PointResult> points) {
+  std::string text;
+  std::set<std::string> seen;
+  for (const PointResult& point : points) {
+    if (is_failure(point.outcome.status) && seen.insert(point.algorithm + "/" + point.variant).second)
+      text += point_with_text("smallest failing size", point, point.outcome.reason);
+  }
+  return text;
+}
+
 std::string closing_lines(std::span<PointResult> points) {
   std::string text;
   std::vector<PointResult*> all;
   int failures = 0;
+  std::set<std::string> warned;
+  std::string last_reason;
   for (PointResult& point : points) {
     all.push_back(&point);
+    if (!point.outcome.warnings.empty() && warned.insert(point.algorithm + "/" + point.variant).second)
+      text += point_with_text("warning", point, join(point.outcome.warnings, "\n"));
     if (!is_failure(point.outcome.status) || ++failures > failures_shown) continue;
-    text += fmt::format("{}: {}\n  {}\n", to_string(point.outcome.status), printable(point.label(), 1000),
-                        join(split(point.outcome.reason, '\n'), "\n  "));
+    const std::string& reason = point.outcome.reason;
+    const bool repeats_a_log =
+        std::exchange(last_reason, reason) == reason && reason.find('\n') != std::string::npos;
+    text += point_with_text(to_string(point.outcome.status), point, repeats_a_log ? "as above" : reason);
   }
   if (failures > failures_shown) text += fmt::format("... and {} more\n", failures - failures_shown);
   if (all.empty()) return "no point finished\n";

@@ -26,7 +26,11 @@ std::string ladder_tables(std::span<PointResult> points);
 /// A table with a row for each variant, which counts its points' statuses over all problems.
 std::string status_table(std::span<PointResult> points);
 
-/// The first failures with their reasons, and a last line that counts all points.
+/// Each variant's first failure, of points that are in order of size.
+std::string smallest_failures(std::span<PointResult> points);
+
+/// Each variant's first warning, the first failures with their reasons, and a last line that counts all
+/// points.
 std::string closing_lines(std::span<PointResult> points);
 
 }  // namespace warpsweep

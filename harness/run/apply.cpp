@@ -2,9 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <limits>
-
-#include "harness/backend/launch_limits.hpp"
 #include "harness/support/text.hpp"
 
 namespace warpsweep {
@@ -42,32 +39,6 @@ void Application::run(const Point& point, Backend& backend) {
 }
 
 Application::Loaded::Loaded(Application& application, const Point& point, Backend& backend)
-    : application_(application), backend_(backend) {
-  const Layout& layout = application.layout_;
-  backend.admit(layout, std::numeric_limits<double>::infinity());
-  Plan plan = point.plan(backend.device());
-  check_launch_limits(plan, backend.device());
-  Loaded::add_scratch(layout.output);
-  for (const Buffer& input : layout.inputs) Loaded::add_scratch(input);
-  executable_.emplace(backend, std::move(plan), point.problem->keys, static_cast<BufferSet&>(*this));
-}
-
-PlacedBuffer Application::Loaded::add_scratch(const Buffer& buffer) {
-  return buffers_.try_emplace(buffer.name, backend_, buffer, GuardedBuffer::Role::written, false)
-      .first->second.placed();
-}
-
-void Application::Loaded::upload() {
-  for (std::size_t i = 0; i < application_.inputs_.size(); ++i)
-    buffers_.at(application_.layout_.inputs[i].name).upload(application_.inputs_[i]);
-  // Nothing is uploaded twice here, so no copy is worth keeping.
-  backend_.forget_host_arrays();
-  executable_->upload();
-}
-
-void Application::Loaded::download() {
-  const Array& output = application_.output_;
-  backend_.download(output.data, buffers_.at(application_.layout_.output.name).contents(), output.bytes());
-}
+    : application_(application), plan_(backend, *point.problem, point.plan(backend.device()), false) {}
 
 }  // namespace warpsweep

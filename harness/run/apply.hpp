@@ -1,10 +1,6 @@
 #pragma once
 
-#include <map>
-
-#include "harness/backend/executable.hpp"
-#include "harness/config/point.hpp"
-#include "harness/validate/guarded_buffer.hpp"
+#include "harness/validate/loaded_plan.hpp"
 
 namespace warpsweep {
 
@@ -12,23 +8,18 @@ namespace warpsweep {
 class Application {
  public:
   /// A point of the problem, compiled and given its memory on a backend.
-  class Loaded : private BufferSet {
+  class Loaded {
    public:
     /// Throws Skip if the variant cannot run this problem there.
     Loaded(Application& application, const Point& point, Backend& backend);
 
-    void upload();
-    const Executable& executable() const { return *executable_; }
-    void download();
+    void upload() { plan_.upload(application_.inputs_); }
+    const Executable& executable() const { return plan_.executable(); }
+    void download() const { plan_.download(application_.output_); }
 
    private:
-    PlacedBuffer find(const std::string& name) const override { return buffers_.at(name).placed(); }
-    PlacedBuffer add_scratch(const Buffer& buffer) override;
-
     Application& application_;
-    Backend& backend_;
-    std::map<std::string, GuardedBuffer> buffers_;
-    std::optional<Executable> executable_;
+    LoadedPlan plan_;
   };
 
   /// The inputs are those that a sweep with this seed times. Throws InputError if the problem does not fit in

@@ -52,31 +52,37 @@ void Evaluator::prefetch(const Point& point) {
   });
 }
 
-Workspace& Evaluator::workspace_for(const Problem& problem) {
-  if (!workspace_ || problem_label_ != label(problem)) {
-    const NvtxRange range("reference");
-    announce_("reference");
+Workspace& Evaluator::workspace_for(const Point& point) {
+  const Problem& problem = *point.problem;
+  const bool is_new = !workspace_ || problem_label_ != label(problem);
+  if (!is_new && point.variant->leeway == Leeway{}) return *workspace_;
+  const NvtxRange range("reference");
+  // Only our own reference is trusted to end.
+  announce_(problem.algorithm->reference_kernel ? "reference kernel" : "reference");
+  if (is_new) {
     problem_label_ = label(problem);
     workspace_.emplace(backend_, problem, settings_, store_);
     if (settings_.timed && backend_.stopwatch() != nullptr) host_times_ = workspace_->measure_host_times();
   }
+  workspace_->trials(point.variant->leeway);
   return *workspace_;
 }
 
 void Evaluator::validate(const Point& point, Entry& entry) {
   Plan plan = admitted_plan(point);
   entry.outcome.method = plan.method;
-  Workspace& workspace = workspace_for(*point.problem);
+  Workspace& workspace = workspace_for(point);
   {
     const NvtxRange range("compile");
     announce_("compile");
-    entry.rig = std::make_unique<Rig>(workspace, std::move(plan), point.variant->allowance);
+    entry.rig = std::make_unique<Rig>(workspace, std::move(plan), *point.variant);
   }
   const NvtxRange range("validate");
   announce_("run");
   entry.outcome.error = accuracy_of(entry.rig->validate());
   entry.outcome.host = host_times_;
   entry.outcome.resources = entry.rig->executable().resources();
+  entry.outcome.warnings = entry.rig->executable().warnings();
 }
 
 /// Runs the points again: many times under the stopwatch where there is one, and else once.
@@ -84,7 +90,8 @@ void Evaluator::repeat(const std::vector<Entry*>& entries) {
   std::vector<Work> work;
   for (const Entry* entry : entries) {
     const Executable& executable = entry->rig->executable();
-    work.push_back({[&executable] { executable.run(); }, executable.step_count()});
+    work.push_back({[&executable] { executable.run_steps(); }, executable.step_count(),
+                    [&executable] { executable.restore(); }});
   }
   Stopwatch* stopwatch = settings_.timed ? backend_.stopwatch() : nullptr;
   if (stopwatch != nullptr) {

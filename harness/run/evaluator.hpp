@@ -8,7 +8,7 @@ namespace warpsweep {
 /// Takes points from plan to outcome: reference, compile, validate, measure, validate again.
 class Evaluator {
  public:
-  /// `announce` hears "reference", "compile" and "run" as each begins.
+  /// `announce` hears "reference" (or "reference kernel"), "compile" and "run" as each begins.
   Evaluator(Backend& backend, Settings settings, int store, std::function<void(const char* stage)> announce)
       : backend_(backend), settings_(std::move(settings)), store_(store), announce_(std::move(announce)) {}
 
@@ -25,7 +25,7 @@ class Evaluator {
   };
 
   Plan admitted_plan(const Point& point) const;
-  Workspace& workspace_for(const Problem& problem);
+  Workspace& workspace_for(const Point& point);
   void validate(const Point& point, Entry& entry);
   void repeat(const std::vector<Entry*>& entries);
 

@@ -16,7 +16,8 @@ Fingerprints::Fingerprints(const Machine& machine, const Settings& settings)
                           settings.guard_bands)) {}
 
 std::string Fingerprints::of(const Point& point, Status status) {
-  std::string all = common_ + code_of(point);
+  std::string all =
+      common_ + code_of(point) + point.problem->algorithm->definition + point.variant->definition;
   for (const InputFile& file : point.problem->files) all += file.data->digest();
   if (status == Status::timeout || status == Status::skipped) all += std::to_string(timeout_s_);
   return digest(all);

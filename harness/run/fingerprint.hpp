@@ -8,7 +8,8 @@
 namespace warpsweep {
 
 /// Tells whether a stored point would come out of this run too. A fingerprint covers this program, the
-/// point's kernel sources or vendor module, its input files, the settings and the device.
+/// point's kernel sources or vendor module, what a config defines of it, its input files, the settings and
+/// the device.
 class Fingerprints {
  public:
   Fingerprints(const Machine& machine, const Settings& settings);

@@ -25,13 +25,15 @@ Json encode(const Point& point) {
   }
   return {{"problem", Json::array({point.problem->algorithm->name, point.problem->keys, files})},
           {"variant", point.variant->name},
-          {"params", point.params}};
+          {"params", point.params},
+          {"definitions", Json::array({point.problem->algorithm->definition, point.variant->definition})}};
 }
 
-Point PointDecoder::without_files(const Json& json) const {
-  const Algorithm* algorithm = find_named(catalog_, json["problem"][0].get<std::string>());
+Point PointDecoder::without_files(const Json& json) {
+  const Algorithm* algorithm = &definitions_.restore_algorithm(json["problem"][0], json["definitions"][0]);
   return {std::make_shared<Problem>(Problem{algorithm, json["problem"][1].get<Values>()}),
-          find_named(algorithm->variants, json["variant"].get<std::string>()), json["params"].get<Values>()};
+          &definitions_.restore_variant(*algorithm, json["variant"], json["definitions"][1]),
+          json["params"].get<Values>()};
 }
 
 Point PointDecoder::with_files(const Json& json) {

@@ -2,6 +2,7 @@
 
 #include "harness/config/point.hpp"
 #include "harness/support/json.hpp"
+#include "harness/user/definitions.hpp"
 
 /// What a supervisor and its worker say to each other, as objects of one key:
 ///
@@ -28,15 +29,15 @@ Json encode(const Point& point);
 
 class PointDecoder {
  public:
-  explicit PointDecoder(const Catalog& catalog) : catalog_(catalog) {}
+  explicit PointDecoder(const Catalog& catalog) : definitions_(catalog) {}
 
   /// Enough to plan the point: its problem has no files.
-  Point without_files(const Json& json) const;
+  Point without_files(const Json& json);
   /// Throws InputError if a file is no longer what the supervisor saw.
   Point with_files(const Json& json);
 
  private:
-  const Catalog& catalog_;
+  user::Definitions definitions_;
   /// The last problem, whose files stay open, and its encoding.
   std::shared_ptr<const Problem> problem_;
   std::string encoded_problem_;

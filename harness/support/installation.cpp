@@ -41,6 +41,8 @@ Path cache() {
 
 std::string host_compiler() { return choose_tool("WARPSWEEP_CXX", WARPSWEEP_HOST_COMPILER, "g++"); }
 
+std::string nvcc() { return choose_tool("WARPSWEEP_NVCC", WARPSWEEP_CUDA_COMPILER, "nvcc"); }
+
 std::string python() {
   return choose_tool("WARPSWEEP_PYTHON", program().parent_path() / "venv" / "bin" / "python", "python3");
 }

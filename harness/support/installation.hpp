@@ -19,6 +19,9 @@ Path vendor_module(const std::string& library);
 Path cache();
 /// The compiler of the cpu backend: $WARPSWEEP_CXX, or else the one that built this program.
 std::string host_compiler();
+/// The compiler of whole programs: $WARPSWEEP_NVCC, or else that of the CUDA Toolkit that this program was
+/// built with.
+std::string nvcc();
 /// The interpreter that draws plots: $WARPSWEEP_PYTHON, the one that scripts/setup made, or python3.
 std::string python();
 

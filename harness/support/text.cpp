@@ -79,7 +79,7 @@ std::string unknown_name(std::string_view kind, std::string_view name,
   if (valid.empty()) return fmt::format("unknown {} \"{}\"; there is none to choose from here", kind, shown);
   const std::string typed = lower_case(shown);
   const auto nearest = std::ranges::min_element(
-      valid, {}, [&](const std::string& candidate) { return edit_distance(typed, candidate); });
+      valid, {}, [&](const std::string& candidate) { return edit_distance(typed, lower_case(candidate)); });
   return fmt::format(R"(unknown {} "{}"; did you mean "{}"? (valid: {}))", kind, shown, *nearest,
                      join(valid, ", "));
 }

@@ -10,6 +10,8 @@
 #include "harness/catalog/wall_clock.hpp"
 #include "harness/support/process.hpp"
 #include "harness/support/text.hpp"
+#include "harness/validate/leeway.hpp"
+#include "harness/validate/reference_kernel.hpp"
 
 namespace warpsweep {
 namespace {
@@ -31,13 +33,15 @@ void touch_pages(const Expected& expected) {
   }
 }
 
-std::vector<TrialData> describe_trials(const std::vector<Trial>& trials, const Layout& layout) {
+std::vector<TrialData> describe_trials(const std::vector<Trial>& trials, const Layout& layout,
+                                       const Leeway& leeway) {
   const auto unplaced = [](const Buffer& buffer) { return Array{buffer.type, nullptr, buffer.count()}; };
   std::vector<TrialData> described;
   for (const Trial& trial : trials) {
     TrialData& data = described.emplace_back(TrialData{trial.name, {}, {unplaced(layout.output)}});
     for (const Buffer& input : layout.inputs) data.inputs.push_back(unplaced(input));
-    if (trial.is_bounded(layout.output.type)) data.expected.tolerance = unplaced(layout.output);
+    if (trial.is_bounded(layout.output.type) || leeway.has_tolerance())
+      data.expected.tolerance = unplaced(layout.output);
   }
   return described;
 }
@@ -74,10 +78,11 @@ void make_room(int store, Index bytes) {
 
 }  // namespace
 
-ProblemData::ProblemData(const Problem& problem, Index seed, int store) {
+ProblemData::ProblemData(const Problem& problem, Index seed, int store, Backend* backend,
+                         const Leeway& leeway) {
   const Layout layout = problem.layout();
   const std::vector<Trial> trials = problem.algorithm->trials(problem.keys);
-  trials_ = describe_trials(trials, layout);
+  trials_ = describe_trials(trials, layout, leeway);
   if (!problem.files.empty()) {
     trials_.front().name = "the input files";
     trials_.front().expected.from_files = true;
@@ -96,10 +101,15 @@ ProblemData::ProblemData(const Problem& problem, Index seed, int store) {
   for (std::size_t i = 0; !is_stored && i < trials.size(); ++i) {
     const TrialData& data = trials_[i];
     problem.fill_inputs(i, seed, data.inputs);
+    fit_inputs(leeway, problem, i == 0, data.inputs);
     if (i == 0) touch_pages(data.expected);
+    if (problem.algorithm->reference_kernel) run_reference_kernel(*backend, problem, data);
+    Expected expected = data.expected;
+    if (!trials[i].is_bounded(layout.output.type)) expected.tolerance = {};
     const double time_us =
-        microseconds_of([&] { problem.algorithm->reference(problem.keys, data.inputs, data.expected); });
-    if (i == 0) header->reference_us = time_us;
+        microseconds_of([&] { problem.algorithm->reference(problem.keys, data.inputs, expected); });
+    widen_bounds(leeway, data.expected);
+    if (i == 0 && problem.algorithm->has_cpu_reference()) header->reference_us = time_us;
   }
   reference_us_ = header->reference_us;
   std::ranges::copy(identity, header->identity.begin());

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "harness/backend/backend.hpp"
 #include "harness/config/point.hpp"
 
 namespace warpsweep {
@@ -18,13 +19,14 @@ struct TrialData {
 /// finds them there, and the next problem frees them.
 class ProblemData {
  public:
-  /// Throws Skip if they do not fit in memory.
-  ProblemData(const Problem& problem, Index seed, int store);
+  /// `backend` is needed only to run a reference kernel. Throws Skip if they do not fit in memory.
+  ProblemData(const Problem& problem, Index seed, int store, Backend* backend = nullptr,
+              const Leeway& leeway = {});
 
   /// The first is the one that is timed.
   const std::vector<TrialData>& trials() const { return trials_; }
 
-  /// The time that the first trial's reference took.
+  /// The time that the first trial's reference took, or 0 if that means nothing.
   double reference_us() const { return reference_us_; }
 
  private:

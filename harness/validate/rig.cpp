@@ -25,11 +25,17 @@ std::vector<GuardedBuffer> place_inputs(Backend& backend, const Layout& layout, 
 
 Workspace::Workspace(Backend& backend, const Problem& problem, const Settings& settings, int store)
     : backend_(backend),
-      keys_(problem.keys),
+      problem_(problem),
+      seed_(settings.seed),
       guard_bands_(settings.guard_bands),
       inputs_(place_inputs(backend, problem.layout(), guard_bands_)),
       output_(backend, problem.layout().output, GuardedBuffer::Role::written, guard_bands_),
-      data_(problem, settings.seed, store) {}
+      data_(problem, settings.seed, store, &backend) {}
+
+const std::vector<TrialData>& Workspace::trials(const Leeway& leeway) {
+  if (leeway == Leeway{}) return data_.trials();
+  return bent_.try_emplace(leeway, *this, leeway).first->second.data.trials();
+}
 
 HostTimes Workspace::measure_host_times() const {
   const std::vector<Array>& arrays = data_.trials().front().inputs;
@@ -51,17 +57,17 @@ HostTimes Workspace::measure_host_times() const {
   return {data_.reference_us(), microseconds_of(upload), microseconds_of(download)};
 }
 
-Rig::Rig(Workspace& workspace, Plan plan, int allowance)
+Rig::Rig(Workspace& workspace, Plan plan, const Variant& variant)
     : workspace_(workspace),
       backend_(workspace.backend_),
-      allowance_(allowance),
-      executable_(backend_, std::move(plan), workspace.keys_, *this) {}
+      allowance_(variant.allowance),
+      trials_(workspace.trials(variant.leeway)),
+      executable_(backend_, std::move(plan), workspace.problem_.keys, *this) {}
 
 Tally Rig::validate() {
   for (const GuardedBuffer* buffer : all_buffers()) buffer->paint_bands();
-  const std::vector<TrialData>& trials = workspace_.data_.trials();
   Tally tally;
-  for (auto trial = trials.rbegin(); trial != trials.rend(); ++trial) {
+  for (auto trial = trials_.rbegin(); trial != trials_.rend(); ++trial) {
     for (std::size_t i = 0; i < trial->inputs.size(); ++i) {
       workspace_.inputs_[i].upload(trial->inputs[i]);
     }
@@ -75,9 +81,13 @@ Tally Rig::validate() {
   return tally;
 }
 
-void Rig::poison_output() const { workspace_.output_.fill(second_poison); }
+void Rig::poison_output() const {
+  for (const GuardedBuffer* buffer : all_buffers()) {
+    if (buffer->buffer().name == executable_.result_buffer()) buffer->fill(second_poison);
+  }
+}
 
-void Rig::check_again() const { check(workspace_.data_.trials().front(), "when it is run again"); }
+void Rig::check_again() const { check(trials_.front(), "when it is run again"); }
 
 Tally Rig::check(const TrialData& trial, const std::string& occasion) const {
   const auto compare = [&](const GuardedBuffer& got, const Expected& expected, const std::string& fault) {
@@ -91,6 +101,7 @@ Tally Rig::check(const TrialData& trial, const std::string& occasion) const {
     const GuardedBuffer& input = workspace_.inputs_[i];
     compare(input, {trial.inputs[i]}, fmt::format("the input \"{}\" is changed", input.buffer().name));
   }
+  executable_.collect();
   return compare(workspace_.output_, {trial.expected.values, trial.expected.tolerance, allowance_},
                  "the output differs");
 }

@@ -14,24 +14,38 @@ class Workspace {
   Workspace& operator=(const Workspace&) = delete;
   ~Workspace() { backend_.forget_host_arrays(); }
 
+  /// The trials as a variant with this leeway gets them. They are made at the first call.
+  const std::vector<TrialData>& trials(const Leeway& leeway);
+
   /// Overwrites the input and output buffers.
   HostTimes measure_host_times() const;
 
  private:
   friend class Rig;
 
+  /// The data for variants with one leeway, which no later worker needs to find.
+  struct BentData {
+    BentData(const Workspace& workspace, const Leeway& leeway)
+        : data(workspace.problem_, workspace.seed_, store.get(), &workspace.backend_, leeway) {}
+
+    Descriptor store = memory_file();
+    ProblemData data;
+  };
+
   Backend& backend_;
-  Values keys_;
+  Problem problem_;
+  Index seed_;
   bool guard_bands_;
   std::vector<GuardedBuffer> inputs_;
   GuardedBuffer output_;
   ProblemData data_;
+  std::map<Leeway, BentData> bent_;
 };
 
 /// One plan, set up on a workspace so that its mistakes show. Every check throws Wrong.
 class Rig : private BufferSet {
  public:
-  Rig(Workspace& workspace, Plan plan, int allowance);
+  Rig(Workspace& workspace, Plan plan, const Variant& variant);
 
   /// Runs and checks every trial, on poisoned memory. It ends with the timed trial's inputs in place, and
   /// returns that trial's errors.
@@ -54,6 +68,7 @@ class Rig : private BufferSet {
   Workspace& workspace_;
   Backend& backend_;
   int allowance_;
+  const std::vector<TrialData>& trials_;
   std::vector<GuardedBuffer> scratch_;
   Executable executable_;
 };

@@ -14,11 +14,7 @@ struct Exchanged {
   unsigned ballot;
 };
 
-struct KernelEntry {
-  void (*invoke)(void** arguments);
-  /// As in signature.cuh, ending in -1.
-  const int* parameter_codes;
-};
+using KernelEntry = void (*)(void** arguments);
 
 struct SymbolEntry {
   void* address;
@@ -29,16 +25,18 @@ struct SymbolEntry {
 struct ModuleEntry {
   const KernelEntry* kernels;
   const SymbolEntry* symbols;
+  /// Lists of codes as in signature.cuh, each ending in -1.
+  const int* const* signatures;
 };
 
 }  // namespace warpsweep_cpu
 
 // The backend's services to the CUDA thread that is running.
 extern "C" {
-warpsweep_cpu::Triple warpsweep_cpu_thread_index();
-warpsweep_cpu::Triple warpsweep_cpu_block_index();
-warpsweep_cpu::Triple warpsweep_cpu_block_size();
-warpsweep_cpu::Triple warpsweep_cpu_grid_size();
+extern __thread warpsweep_cpu::Triple warpsweep_cpu_thread_index;
+extern __thread warpsweep_cpu::Triple warpsweep_cpu_block_index;
+extern __thread warpsweep_cpu::Triple warpsweep_cpu_block_size;
+extern __thread warpsweep_cpu::Triple warpsweep_cpu_grid_size;
 int warpsweep_cpu_lane();
 void* warpsweep_cpu_dynamic_shared();
 
@@ -50,8 +48,11 @@ warpsweep_cpu::Exchanged warpsweep_cpu_exchange(unsigned mask, unsigned long lon
 void warpsweep_cpu_sync_warp(unsigned mask);
 /// Lets the block's other threads run.
 void warpsweep_cpu_yield();
+/// Takes the place of the C library's __assert_fail.
+void warpsweep_cpu_assert(const char* condition, const char* file, unsigned line,
+                          const char* function) noexcept;
 
 /// Checked accesses that the compiler does not report by itself.
 void warpsweep_cpu_note_atomic(void* address, unsigned long bytes);
-void* warpsweep_cpu_copy(void* to, const void* from, unsigned long bytes);
+void* warpsweep_cpu_copy(void* to, const void* from, unsigned long bytes) noexcept;
 }

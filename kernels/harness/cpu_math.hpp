@@ -15,7 +15,6 @@ WARPSWEEP_VECTORS(int, int)
 WARPSWEEP_VECTORS(uint, unsigned)
 WARPSWEEP_VECTORS(float, float)
 WARPSWEEP_VECTORS(double, double)
-#undef WARPSWEEP_VECTORS
 
 template <class A, class B>
 auto min(A a, B b) -> decltype(a + b) {

@@ -18,10 +18,13 @@
 // above any array's size, so an overrun lands in a gap.
 #define __shared__ thread_local __align__(65536)
 
-#define threadIdx (warpsweep_cpu_thread_index())
-#define blockIdx (warpsweep_cpu_block_index())
-#define blockDim (warpsweep_cpu_block_size())
-#define gridDim (warpsweep_cpu_grid_size())
+// No macros, since host code often has a blockDim of its own.
+// NOLINTBEGIN(readability-identifier-naming)
+extern __thread const uint3 threadIdx __asm__("warpsweep_cpu_thread_index");
+extern __thread const uint3 blockIdx __asm__("warpsweep_cpu_block_index");
+extern __thread const uint3 blockDim __asm__("warpsweep_cpu_block_size");
+extern __thread const uint3 gridDim __asm__("warpsweep_cpu_grid_size");
+// NOLINTEND(readability-identifier-naming)
 
 // Inlined, so that a diagnosis can tell the places where a kernel calls it apart.
 #define WARPSWEEP_IN_PLACE __attribute__((always_inline)) inline
@@ -54,19 +57,19 @@ WARPSWEEP_UNCHECKED T atomically(T* address, Update update) {
 
 template <auto kernel, class... Parameters>
 WARPSWEEP_UNCHECKED KernelEntry entry_for(void (*)(Parameters...)) {
-  static constexpr int codes[] = {warpsweep_abi::Code<Parameters>::value..., -1};
   // Braces, unlike a call's parentheses, take the arguments strictly from left to right.
   struct Call {
     WARPSWEEP_UNCHECKED explicit Call(const Parameters&... arguments) { kernel(arguments...); }
   };
-  return {[]([[maybe_unused]] void** next)
-              WARPSWEEP_UNCHECKED { Call{*static_cast<Parameters*>(*next++)...}; },
-          codes};
+  return []([[maybe_unused]] void** next)
+             WARPSWEEP_UNCHECKED { Call{*static_cast<Parameters*>(*next++)...}; };
 }
 
 }  // namespace warpsweep_cpu
 
+#ifndef WARPSWEEP_HAS_MEMCPY
 inline void* memcpy(void* to, const void* from, size_t bytes) { return warpsweep_cpu_copy(to, from, bytes); }
+#endif
 
 inline void __trap() { __builtin_trap(); }
 inline long long clock64() { return 0; }
@@ -123,6 +126,7 @@ WARPSWEEP_ATOMIC(atomicAnd, old& value)
 WARPSWEEP_ATOMIC(atomicOr, old | value)
 WARPSWEEP_ATOMIC(atomicXor, old ^ value)
 WARPSWEEP_ATOMIC(atomicInc, old >= value ? 0 : old + 1)
+WARPSWEEP_ATOMIC(atomicDec, old == 0 || old > value ? value : old - 1)
 #undef WARPSWEEP_ATOMIC
 
 template <class T, class Wanted, class Operand>

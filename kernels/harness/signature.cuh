@@ -30,12 +30,20 @@ struct Code<void> {
 template <class T>
 struct Code<const T> : Code<T> {};
 template <class T>
+struct Code<volatile T> : Code<T> {};
+template <class T>
+struct Code<const volatile T> : Code<T> {};
+template <class T>
+struct Code<T* __restrict__> : Code<T*> {};
+template <class T>
 struct Code<T*> {
   static constexpr int value = Code<T>::value | pointer;
 };
 
 template <int... codes>
-struct Codes {};
+struct Codes {
+  static constexpr int list[] = {codes..., -1};
+};
 
 template <class Kernel>
 struct Signature;
@@ -43,6 +51,9 @@ template <class... Parameters>
 struct Signature<void (*)(Parameters...)> {
   using Type = Codes<Code<Parameters>::value...>;
 };
+
+template <class Kernel>
+using ParameterCodes = typename Signature<Kernel>::Type;
 
 #ifdef __CUDACC__
 /// NVRTC tells the mangled name of this variable, and the codes are spelled out in it.

@@ -10,7 +10,8 @@ from .results import Point, representative, spell
 
 def _label(best: Point) -> str:
     params = textwrap.wrap(spell(best.params), 44, max_lines=2, placeholder="…") if best.time_us else []
-    return "\n".join([style.shorten(best.variant), *params])
+    declared = [style.shorten(f"declared: {best.declared}", 44)] if best.declared else []
+    return "\n".join([style.shorten(best.variant), *params, *declared])
 
 
 def _caption(best: Point, baseline: str, baseline_us: float | None) -> str:
@@ -32,7 +33,7 @@ def draw_ladder(points: list[Point], baseline: str, baseline_us: float | None) -
 
     figure, axes = layout.bar_chart(
         labels,
-        0.54 if any(label.count("\n") > 1 for label in labels) else 0.42,
+        0.3 + 0.12 * max(1, *(label.count("\n") for label in labels)),
         f"{fastest.algorithm}: each variant at its best",
         style.conditions(fastest) + omitted + (f"  ·  * {fastest.note}" if fastest.note else ""),
     )

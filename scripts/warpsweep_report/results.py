@@ -1,5 +1,6 @@
 """Result files as typed values."""
 
+import itertools
 import json
 import math
 import shlex
@@ -62,6 +63,8 @@ class Point:
     status: str
     reason: str
     note: str
+    """How it computes, what a user's variant declares, and why it beats its ceiling."""
+    declared: str
     command: str
     time_us: float | None
     ceiling_us: float | None
@@ -125,13 +128,32 @@ def best_of_each(points: Iterable[Point], key: Callable[[Point], Key]) -> list[P
     return [representative(members) for members in group(points, key).values()]
 
 
-def _command(entry: Entry, settings: Entry) -> str:
+def _config_of(context: Entry) -> str:
+    """The file that the run was given: its first word that is neither an option nor an option's value."""
+    words = _texts(context, "arguments")
+    takes_value = ("-o", "--output", "--backend", "--filter", "--timeout", "--tool", "--devices", "--shard")
+    pairs = itertools.pairwise(words)
+    return next((word for before, word in pairs if word[:1] != "-" and before not in takes_value), "CONFIG")
+
+
+def _texts(entry: Entry, key: str) -> list[str]:
+    items = entry.get(key, [])
+    if not isinstance(items, list):
+        raise ValueError(f"{key} is not a list")
+    return [printable(str(item)) for item in items]
+
+
+def _command(entry: Entry, settings: Entry, config: str) -> str:
     keys = {**entry["problem"], **entry["params"], **entry.get("inputs", {}), **settings}
     words = ["warpsweep", "run", entry["algorithm"], f"variants={entry['variant']}", *_words(keys)]
+    if entry["technique"] == "user":
+        chosen = f"^{entry['algorithm']}/{entry['variant']} "
+        keys = {**entry["problem"], **entry["params"], **settings}
+        words = ["warpsweep", "run", config, *_words(keys), "--filter", chosen]
     return printable(shlex.join(words))
 
 
-def _point(entry: Entry, run: Run, settings: Entry) -> Point:
+def _point(entry: Entry, run: Run, settings: Entry, config: str) -> Point:
     if not isinstance(entry, dict):
         raise ValueError("a point is not an object")
     if entry["status"] not in STATUSES:
@@ -139,6 +161,9 @@ def _point(entry: Entry, run: Run, settings: Entry) -> Point:
     timed = entry["status"] == "ok" and "time_us" in entry
     timing, ceiling = section(entry, "time_us"), section(entry, "ceiling")
     transfer, counters = section(entry, "transfer_us"), section(entry, "counters")
+    declared = "; ".join(_texts(entry, "differences"))
+    notes = [text(entry, "method", ""), declared and f"declared: {declared}", text(entry, "note", "")]
+    warnings = [f"warning: {warning}" for warning in _texts(entry, "warnings")]
     return Point(
         run=run,
         algorithm=text(entry, "algorithm"),
@@ -147,9 +172,10 @@ def _point(entry: Entry, run: Run, settings: Entry) -> Point:
         problem=values(entry, "problem") | values(entry, "inputs"),
         params=values(entry, "params"),
         status=entry["status"],
-        reason="\n".join(map(printable, str(entry.get("reason", "")).splitlines())),
-        note="; ".join(filter(None, (text(entry, "method", ""), text(entry, "note", "")))),
-        command=_command(entry, settings),
+        reason="\n".join([*map(printable, str(entry.get("reason", "")).splitlines()), *warnings]),
+        note="; ".join(filter(None, notes)),
+        declared=declared,
+        command=_command(entry, settings, config),
         time_us=time(timing, "median") if timed else None,
         ceiling_us=time(ceiling, "time_us") if ceiling else None,
         ceiling_set_by=text(ceiling, "set_by", ""),
@@ -188,7 +214,8 @@ def _result(document: Entry, name: str) -> Result:
     settings = {
         key: context[key] for key, usual in _DEFAULT_SETTINGS.items() if context.get(key, usual) != usual
     }
-    return Result(run, [_point(entry, run, settings) for entry in entries])
+    config = _config_of(context)
+    return Result(run, [_point(entry, run, settings, config) for entry in entries])
 
 
 def load(path: Path, name: str = "") -> Result:

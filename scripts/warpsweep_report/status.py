@@ -22,6 +22,8 @@ def draw_status(points: list[Point]) -> Figure:
     subtitle = points[0].run.device
     if subtitle == "cpu":
         subtitle = "The cpu backend reports no times. For those, plot the reference run in results/h100/."
+    if any(point.declared for point in points):
+        subtitle += "  ·  * with declared differences"
     figure, axes = layout.bar_chart(
         [style.shorten(name) for name in counts],
         0.34,
@@ -36,6 +38,7 @@ def draw_status(points: list[Point]) -> Figure:
         ends = [end + width for end, width in zip(ends, widths, strict=True)]
     for row, (count, end) in enumerate(zip(counts.values(), ends, strict=True)):
         caption = ", ".join(f"{count[status]:,} {status}" for status in STATUSES if count[status])
+        caption += " *" if variants[list(counts)[row]][0].declared else ""
         layout.caption_bar(axes, row, end, caption)
     axes.set_xlim(0, max(ends) * (1.1 + 0.25 * max(map(len, counts.values()))))
     axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))

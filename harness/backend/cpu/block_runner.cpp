@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 namespace warpsweep::cpu {
 namespace {
@@ -31,6 +32,13 @@ std::vector<CodeAddress> calls_from(Caller caller) {
   return calls;
 }
 
+/// The compiler reports a read of threadIdx or its like that goes through a reference.
+bool is_built_in(const void* address) {
+  return std::ranges::any_of(std::array{&warpsweep_cpu_thread_index, &warpsweep_cpu_block_index,
+                                        &warpsweep_cpu_block_size, &warpsweep_cpu_grid_size},
+                             [&](const Triple* triple) { return address >= triple && address < triple + 1; });
+}
+
 }  // namespace
 
 BlockRunner& BlockRunner::local() {
@@ -38,8 +46,11 @@ BlockRunner& BlockRunner::local() {
   return runner;
 }
 
-void BlockRunner::run(const Block& block) {
+std::map<Diagnosis, Fault> BlockRunner::run(const Block& block) {
   block_ = block;
+  warpsweep_cpu_block_index = block.index;
+  warpsweep_cpu_block_size = block.size;
+  warpsweep_cpu_grid_size = block.grid_size;
   const auto [width, height, depth] = block.size;
   threads_.resize(std::size_t{width} * height * depth);
   warps_ = {};
@@ -52,16 +63,27 @@ void BlockRunner::run(const Block& block) {
   memory_.start_block();
 
   while (!fault_ && started_ < std::ssize(threads_)) idle_fiber().resume();
-  while (!fault_ && !ready_.empty()) {
-    current_ = ready_.front();
+  while (!fault_ && unfinished_ > 0) {
+    if (ready_.empty()) {
+      // A GPU lets a barrier pass once all other threads have ended.
+      if (std::ssize(at_barrier_) != unfinished_ || !tolerate(Diagnosis::missed_barrier, stuck_threads()))
+        break;
+      release_barrier();
+    }
+    switch_to(ready_.front());
     ready_.pop_front();
     threads_[current_].fiber->resume();
   }
-  if (unfinished_ == 0) return;
+  if (unfinished_ == 0) return std::exchange(warnings_, {});
 
   Fault fault = fault_ ? *fault_ : stuck_threads();
   *this = {};
   throw fault;
+}
+
+void BlockRunner::switch_to(int thread) {
+  current_ = thread;
+  warpsweep_cpu_thread_index = threads_[thread].index;
 }
 
 Fiber& BlockRunner::idle_fiber() {
@@ -78,7 +100,7 @@ Fiber& BlockRunner::idle_fiber() {
 void BlockRunner::start_threads(Fiber& fiber) {
   for (;;) {
     while (started_ < std::ssize(threads_)) {
-      current_ = started_++;
+      switch_to(started_++);
       threads_[current_].fiber = &fiber;
       block_.kernel(block_.arguments);
       finish_thread();
@@ -99,14 +121,26 @@ void BlockRunner::finish_thread() {
 }
 
 void BlockRunner::access(const void* address, std::size_t bytes, AccessKind kind, Caller caller) {
-  if (memory_.check(address, bytes, {caller.place, 0, static_cast<std::uint16_t>(current_), kind})) return;
-  Fault fault = fault_of(current_, memory_.finding().what, caller);
-  if (const std::optional<Access>& other = memory_.finding().other) {
-    fault.other = fmt::format("no barrier lies between that and the {} by {}", name_of(other->kind),
-                              thread_name(other->thread));
-    fault.other_place = other->place;
+  if (unfinished_ == 0) return;  // A file's static objects are being made or destroyed.
+  // Code with a race on purpose counts on a warp's lanes to run in step.
+  if (block_.tolerated.has(Diagnosis::race) && memory_.is_shared(address)) yield();
+  while (!memory_.check(address, bytes, {caller.place, 0, static_cast<std::uint16_t>(current_), kind}) &&
+         !is_built_in(address)) {
+    const MemoryChecker::Finding& finding = memory_.finding();
+    Fault fault = fault_of(current_, finding.what, caller);
+    if (const std::optional<Access>& other = finding.other) {
+      fault.other = fmt::format("no barrier lies between that and the {} by {}", name_of(other->kind),
+                                thread_name(other->thread));
+      fault.other_place = other->place;
+    }
+    if (!finding.diagnosis || !tolerate(*finding.diagnosis, fault)) return stop(std::move(fault));
+    memory_.overlook(*finding.diagnosis);
   }
-  stop(std::move(fault));
+}
+
+bool BlockRunner::tolerate(Diagnosis diagnosis, const Fault& fault) {
+  if (block_.tolerated.has(diagnosis)) warnings_.try_emplace(diagnosis, fault);
+  return block_.tolerated.has(diagnosis);
 }
 
 int BlockRunner::barrier(bool vote, Caller caller) {
@@ -114,20 +148,22 @@ int BlockRunner::barrier(bool vote, Caller caller) {
     Fault fault = fault_of(current_, "a barrier that some threads miss", caller);
     fault.other = thread_name(at_barrier_.front()) + " waits at another barrier";
     fault.other_place = threads_[at_barrier_.front()].caller.place;
-    stop(std::move(fault));
+    if (!tolerate(Diagnosis::missed_barrier, fault)) stop(std::move(fault));
   }
   threads_[current_].caller = caller;
   votes_ += vote ? 1 : 0;
   at_barrier_.push_back(current_);
-  if (at_barrier_.size() == threads_.size()) {
-    for (const int thread : at_barrier_) threads_[thread].received.value = votes_;
-    std::ranges::copy(at_barrier_, std::back_inserter(ready_));
-    at_barrier_.clear();
-    votes_ = 0;
-    memory_.sync_block();
-  }
+  if (at_barrier_.size() == threads_.size()) release_barrier();
   wait();
   return static_cast<int>(threads_[current_].received.value);
+}
+
+void BlockRunner::release_barrier() {
+  for (const int thread : at_barrier_) threads_[thread].received.value = votes_;
+  std::ranges::copy(at_barrier_, std::back_inserter(ready_));
+  at_barrier_.clear();
+  votes_ = 0;
+  memory_.sync_block();
 }
 
 warpsweep_cpu::Exchanged BlockRunner::exchange(unsigned mask, unsigned long long value, int source_lane,

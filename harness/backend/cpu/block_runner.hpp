@@ -2,6 +2,7 @@
 
 #include <array>
 #include <deque>
+#include <map>
 #include <memory>
 #include <vector>
 
@@ -28,6 +29,7 @@ struct Block {
   Triple size{};
   Triple grid_size{};
   void* dynamic_shared = nullptr;
+  Diagnoses tolerated = {};
 };
 
 /// Runs the threads of one block at a time on the calling host thread. A CUDA thread runs until it ends or
@@ -39,18 +41,19 @@ class BlockRunner {
 
   MemoryChecker& memory() { return memory_; }
 
-  /// Stops at the first diagnosis, and throws it as a Fault.
-  void run(const Block& block);
+  /// Stops at the first diagnosis that is not tolerated, and throws it as a Fault. Returns the first finding
+  /// of each that is.
+  std::map<Diagnosis, Fault> run(const Block& block);
 
   // The rest serves the CUDA thread that is running: see cpu_abi.hpp.
   const Block& block() const { return block_; }
-  Triple thread_index() const { return threads_[current_].index; }
   int lane() const { return current_ % 32; }
   void access(const void* address, std::size_t bytes, AccessKind kind, Caller caller);
   int barrier(bool vote, Caller caller);
   warpsweep_cpu::Exchanged exchange(unsigned mask, unsigned long long value, int source_lane,
                                     bool orders_memory, Caller caller);
   void yield();
+  void fail(std::string what, Caller caller) { stop(fault_of(current_, std::move(what), caller)); }
 
  private:
   struct Thread {
@@ -71,6 +74,8 @@ class BlockRunner {
     unsigned exchanging = 0;
   };
 
+  void switch_to(int thread);
+  void release_barrier();
   void start_threads(Fiber& fiber);
   void finish_thread();
   void complete_exchange(int warp, unsigned mask);
@@ -80,12 +85,15 @@ class BlockRunner {
   std::string thread_name(int thread) const;
   Fault fault_of(int thread, std::string what, Caller caller) const;
   Fault stuck_threads() const;
+  /// Notes the finding if it is tolerated.
+  bool tolerate(Diagnosis diagnosis, const Fault& fault);
   /// Leaves the running thread for good.
   void stop(Fault fault);
 
   Block block_;
   MemoryChecker memory_;
   std::optional<Fault> fault_;
+  std::map<Diagnosis, Fault> warnings_;
   std::vector<Thread> threads_;
   std::array<Warp, 32> warps_;
   int current_ = 0;

@@ -32,18 +32,20 @@ ACCESS_HOOKS(16)
 void __tsan_read_range(void* address, unsigned long bytes) { CHECK_ACCESS(address, bytes, read); }
 void __tsan_write_range(void* address, unsigned long bytes) { CHECK_ACCESS(address, bytes, write); }
 
+void __tsan_vptr_update(void* address, void*) { CHECK_ACCESS(address, sizeof(void*), write); }
+
 void warpsweep_cpu_note_atomic(void* address, unsigned long bytes) { CHECK_ACCESS(address, bytes, atomic); }
 
-void* warpsweep_cpu_copy(void* to, const void* from, unsigned long bytes) {
+void* warpsweep_cpu_copy(void* to, const void* from, unsigned long bytes) noexcept {
   CHECK_ACCESS(from, bytes, read);
   CHECK_ACCESS(to, bytes, write);
   return std::memcpy(to, from, bytes);
 }
 
-warpsweep_cpu::Triple warpsweep_cpu_thread_index() { return BlockRunner::local().thread_index(); }
-warpsweep_cpu::Triple warpsweep_cpu_block_index() { return BlockRunner::local().block().index; }
-warpsweep_cpu::Triple warpsweep_cpu_block_size() { return BlockRunner::local().block().size; }
-warpsweep_cpu::Triple warpsweep_cpu_grid_size() { return BlockRunner::local().block().grid_size; }
+__thread warpsweep_cpu::Triple warpsweep_cpu_thread_index;
+__thread warpsweep_cpu::Triple warpsweep_cpu_block_index;
+__thread warpsweep_cpu::Triple warpsweep_cpu_block_size;
+__thread warpsweep_cpu::Triple warpsweep_cpu_grid_size;
 int warpsweep_cpu_lane() { return BlockRunner::local().lane(); }
 void* warpsweep_cpu_dynamic_shared() { return BlockRunner::local().block().dynamic_shared; }
 
@@ -56,6 +58,10 @@ warpsweep_cpu::Exchanged warpsweep_cpu_exchange(unsigned mask, unsigned long lon
 void warpsweep_cpu_sync_warp(unsigned mask) { BlockRunner::local().exchange(mask, 0, 0, true, CALLER); }
 
 void warpsweep_cpu_yield() { BlockRunner::local().yield(); }
+
+void warpsweep_cpu_assert(const char* condition, const char*, unsigned, const char*) noexcept {
+  BlockRunner::local().fail(std::string("a failed assertion: ") + condition, CALLER);
+}
 }
 
 #undef ACCESS_HOOKS

@@ -24,6 +24,7 @@ const char* name_of(AccessKind kind) {
 
 void MemoryChecker::start_launch(std::vector<Region> regions) {
   regions_ = std::move(regions);
+  overlooked_ = {};
   first_history_.clear();
   Index shared_bytes = 0;
   for (const Region& region : regions_) {
@@ -67,6 +68,12 @@ bool MemoryChecker::check(const void* address, std::size_t bytes, Access access)
   return out_of_bounds(first, access);
 }
 
+bool MemoryChecker::is_shared(const void* address) const {
+  return std::ranges::any_of(regions_, [&](const Region& region) {
+    return region.is_shared && address >= region.start && address < region.start + region.bytes;
+  });
+}
+
 bool MemoryChecker::races(const Access& earlier, const Access& later) const {
   if (earlier.time < last_barrier_ || earlier.thread == later.thread) return false;
   if (earlier.kind == later.kind && later.kind != AccessKind::write) return false;
@@ -79,19 +86,20 @@ bool MemoryChecker::check_shared(std::size_t region, Index offset, std::size_t b
     History& history = histories_[first_history_[region] + offset];
     auto& [latest, older] = history.others;
     for (const Access* earlier : {&history.write, &latest, &older}) {
-      if (!races(*earlier, access)) continue;
+      if (!races(*earlier, access) || overlooked_.has(Diagnosis::race)) continue;
       finding_ = {fmt::format("a race: a{} {} of {}", access.kind == AccessKind::atomic ? "n" : "",
                               name_of(access.kind), position_in(regions_[region], offset)),
-                  *earlier};
+                  *earlier, Diagnosis::race};
       return false;
     }
     if (access.kind == AccessKind::write) {
       history.write = access;
       continue;
     }
-    if (history.write.time < block_start_) {
-      finding_ = {"a read of shared memory that nobody has written yet: " +
-                  position_in(regions_[region], offset)};
+    if (history.write.time < block_start_ && !overlooked_.has(Diagnosis::unwritten_read)) {
+      finding_ = {
+          "a read of shared memory that nobody has written yet: " + position_in(regions_[region], offset),
+          std::nullopt, Diagnosis::unwritten_read};
       return false;
     }
     // A reader from another warp is worth keeping, since only a barrier can order it.

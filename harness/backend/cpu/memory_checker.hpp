@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "harness/backend/cpu/fault.hpp"
+#include "harness/catalog/user_code.hpp"
 #include "harness/catalog/values.hpp"
 
 namespace warpsweep::cpu {
@@ -42,6 +43,8 @@ class MemoryChecker {
     std::string what;
     /// The earlier access of a race.
     std::optional<Access> other = {};
+    /// None for an access out of bounds.
+    std::optional<Diagnosis> diagnosis = {};
   };
 
   void start_launch(std::vector<Region> regions);
@@ -52,6 +55,9 @@ class MemoryChecker {
   /// Returns false if there is a finding().
   bool check(const void* address, std::size_t bytes, Access access);
   const Finding& finding() const { return finding_; }
+  /// Finds no more of these in this launch.
+  void overlook(Diagnosis diagnosis) { overlooked_.add(diagnosis); }
+  bool is_shared(const void* address) const;
 
  private:
   /// What a byte of shared memory has seen: its last write, and reads or atomics of two different threads.
@@ -74,6 +80,7 @@ class MemoryChecker {
   /// For each thread and each lane of its warp, the time of the last __syncwarp() that ordered the two.
   std::vector<std::array<std::uint64_t, 32>> warp_syncs_{1024};
   Finding finding_;
+  Diagnoses overlooked_;
 };
 
 /// "read", "write", "atomic update".

@@ -17,13 +17,16 @@ namespace {
 std::string entry_points(const Unit& unit) {
   std::string text = "static const warpsweep_cpu::KernelEntry warpsweep_kernels[] = {\n";
   for (const std::string& kernel : unit.kernels) {
-    text += fmt::format("  warpsweep_cpu::entry_for<&{0}>(&{0}),\n", kernel);
+    text += fmt::format("  warpsweep_cpu::entry_for<{0}>({0}),\n", address_expression(kernel));
   }
   text += "};\nstatic const warpsweep_cpu::SymbolEntry warpsweep_symbols[] = {\n";
-  for (const std::string& symbol : unit.symbols) text += fmt::format("  {{&{0}, sizeof({0})}},\n", symbol);
-  return text + R"(  {}};
+  for (const std::string& symbol : unit.symbols)
+    text += fmt::format("  {{(void*){0}, sizeof(*{0})}},\n", address_expression(symbol));
+  text += "  {}};\nstatic const int* const warpsweep_signatures[] = {\n";
+  for (const std::string& codes : unit.signatures()) text += fmt::format("  {}::list,\n", codes);
+  return text + R"(};
 extern "C" __attribute__((visibility("default"))) const warpsweep_cpu::ModuleEntry warpsweep_module{
-    warpsweep_kernels, warpsweep_symbols};
+    warpsweep_kernels, warpsweep_symbols, warpsweep_signatures};
 )";
 }
 
@@ -38,10 +41,9 @@ class HostModule : public Module {
         object_(binary),
         entry_(static_cast<const warpsweep_cpu::ModuleEntry*>(object_.symbol("warpsweep_module"))) {}
 
-  std::vector<int> parameter_codes(std::size_t kernel) const override {
+  std::vector<int> parameter_codes(std::size_t signature) const override {
     std::vector<int> codes;
-    for (const int* code = entry_->kernels[kernel].parameter_codes; *code >= 0; ++code)
-      codes.push_back(*code);
+    for (const int* code = entry_->signatures[signature]; *code >= 0; ++code) codes.push_back(*code);
     return codes;
   }
 
@@ -62,7 +64,7 @@ class HostModule : public Module {
     }
     return [=, this](void** arguments) {
       try {
-        run_grid({entry_->kernels[kernel].invoke, arguments}, launch, global);
+        run_grid({entry_->kernels[kernel], arguments}, launch, global);
       } catch (const Fault& fault) {
         throw Wrong(object_.explain(fault));
       }
@@ -71,12 +73,20 @@ class HostModule : public Module {
 
   std::optional<Resources> resources(std::size_t, const Launch&) const override { return std::nullopt; }
 
+  std::vector<std::string> warnings() const override {
+    std::vector<std::string> explained;
+    explained.reserve(warnings_.size());
+    for (const auto& [diagnosis, fault] : warnings_) explained.push_back(object_.explain(fault));
+    return explained;
+  }
+
  private:
   /// Blocks start in order, on all cores. Of those that fail, the first is reported.
   void run_grid(Block block, const Launch& launch, const std::vector<Region>& global) const {
     const Dim3 grid = launch.grid;
     block.size = triple(launch.block.x, launch.block.y, launch.block.z);
     block.grid_size = triple(grid.x, grid.y, grid.z);
+    block.tolerated = launch.tolerated;
     std::atomic<Index> next = 0;
     Index first_failed = grid.count();
     std::exception_ptr failure;
@@ -87,7 +97,10 @@ class HostModule : public Module {
         block.dynamic_shared = start_launch(launch, global);
         while ((i = next++) < grid.count()) {
           block.index = triple(i % grid.x, i / grid.x % grid.y, i / grid.x / grid.y);
-          BlockRunner::local().run(block);
+          std::map<Diagnosis, Fault> found = BlockRunner::local().run(block);
+          if (found.empty()) continue;
+#pragma omp critical
+          warnings_.merge(found);
         }
       } catch (...) {
         next = grid.count();
@@ -108,18 +121,21 @@ class HostModule : public Module {
     };
     thread_local std::vector<Line> lines(ceil_div(Device{}.shared_bytes_per_block, sizeof(Line)));
     std::vector<Region> regions = object_.shared_variables();
-    regions.push_back({"dynamic shared memory", lines[0].bytes.data(), launch.shared_bytes, 1, true});
+    std::byte* dynamic = object_.dynamic_shared();
+    if (dynamic == nullptr) dynamic = lines[0].bytes.data();
+    regions.push_back({"dynamic shared memory", dynamic, launch.shared_bytes, 1, true});
     // The compiler does not report a struct that is passed by value, so such a read must at least find
     // poison.
     for (const Region& shared : regions) std::memset(shared.start, 0xff, shared.bytes);
     regions.insert(regions.end(), global.begin(), global.end());
     BlockRunner::local().memory().start_launch(std::move(regions));
-    return lines.data();
+    return dynamic;
   }
 
   Device device_;
   SharedObject object_;
   const warpsweep_cpu::ModuleEntry* entry_;
+  mutable std::map<Diagnosis, Fault> warnings_;
 };
 
 }  // namespace
@@ -135,10 +151,21 @@ Toolchain host_toolchain() {
         "-fno-threadsafe-statics -fmax-errors=5 -w -pipe",
         ' ');
     command.insert(command.begin(), compiler);
-    command.insert(command.end(),
-                   {"-I", installation::kernels(), "-include", prelude, "-include", unit.source, "-o",
-                    path_of(product_descriptor), "-x", "c++", "-", "-lgcc"});
-    return CompileJob{command, entry_points(unit)};
+    // Given "-" as its file, the compiler would look for headers in the current folder.
+    command.insert(command.end(), {"-I", installation::kernels(), "-o", path_of(product_descriptor), "-x",
+                                   "c++", path_of(0), "-lgcc"});
+    const UserCode& user = unit.user_code;
+    if (!user) {
+      command.insert(command.end(), {"-include", prelude, "-include", unit.source});
+      return CompileJob{command, entry_points(unit)};
+    }
+    // The linker drops the host code, with all that it would need.
+    const Path extras = prelude.parent_path() / "cpu_program.hpp";
+    command.insert(command.end(), {"-include", extras, "-fexceptions", "-fpermissive", "-ffunction-sections",
+                                   "-fdata-sections", "-Wl,--gc-sections"});
+    return CompileJob{.command = command,
+                      .input = user.macros + user.program->for_cpu + after_user_code() + entry_points(unit),
+                      .dependencies = source_digest(extras)};
   };
   return {split(run_tool({compiler, "--version"}).log, '\n').front(), prelude, job};
 }

@@ -7,6 +7,7 @@
 
 #include <span>
 
+#include "harness/backend/unit.hpp"
 #include "harness/support/installation.hpp"
 #include "harness/support/process.hpp"
 #include "harness/support/text.hpp"
@@ -57,6 +58,10 @@ SharedObject::SharedObject(std::string binary) : binary_(std::move(binary)) {
     for (const auto& entry :
          elf_table<Elf64_Sym>(binary_, section.sh_offset, section.sh_size / sizeof(Elf64_Sym))) {
       if (ELF64_ST_TYPE(entry.st_info) != STT_TLS || entry.st_size == 0) continue;
+      if (names + entry.st_name == std::string_view("warpsweep_dynamic_shared")) {
+        dynamic_shared_offset_ = entry.st_value;
+        continue;
+      }
       thread_locals_.push_back({"__shared__ " + plain_name(names + entry.st_name),
                                 static_cast<Index>(entry.st_value), static_cast<Index>(entry.st_size)});
     }
@@ -69,14 +74,21 @@ Region SharedObject::image() const {
   return {"the file's __device__ and __constant__ data", base_, image_bytes_};
 }
 
-std::vector<Region> SharedObject::shared_variables() const {
+std::byte* SharedObject::thread_local_at(Index offset) const {
   TlsIndex start{};
   dlinfo(handle_.get(), RTLD_DI_TLS_MODID, &start.module);
+  return static_cast<std::byte*>(__tls_get_addr(&start)) + offset;
+}
+
+std::byte* SharedObject::dynamic_shared() const {
+  return dynamic_shared_offset_ ? thread_local_at(*dynamic_shared_offset_) : nullptr;
+}
+
+std::vector<Region> SharedObject::shared_variables() const {
   std::vector<Region> regions;
   regions.reserve(thread_locals_.size());
   for (const Variable& variable : thread_locals_) {
-    regions.push_back({variable.name, static_cast<std::byte*>(__tls_get_addr(&start)) + variable.offset,
-                       variable.bytes, 1, true});
+    regions.push_back({variable.name, thread_local_at(variable.offset), variable.bytes, 1, true});
   }
   return regions;
 }
@@ -93,7 +105,8 @@ std::vector<std::string> SharedObject::source_lines(const std::vector<CodeAddres
   std::vector<std::string> lines;
   for (std::string line : split(trim(run_tool(command, binary_).log), '\n')) {
     if (line.starts_with(root)) line.erase(0, root.size());
-    if (!line.starts_with("kernels/harness/")) lines.push_back(line.substr(0, line.find(" (discriminator")));
+    if (!line.starts_with("kernels/harness/") && line.find(launches_name) == std::string::npos)
+      lines.push_back(line.substr(0, line.find(" (discriminator")));
   }
   return lines;
 }

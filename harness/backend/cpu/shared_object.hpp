@@ -19,6 +19,9 @@ class SharedObject {
   /// Its __shared__ variables, where the calling host thread has them.
   std::vector<Region> shared_variables() const;
 
+  /// The same for the array behind a user's `extern __shared__` arrays. Null if the file has none.
+  std::byte* dynamic_shared() const;
+
   /// The diagnosis in words, with file names and lines.
   std::string explain(const Fault& fault) const;
 
@@ -32,6 +35,7 @@ class SharedObject {
     void operator()(void* handle) const;
   };
 
+  std::byte* thread_local_at(Index offset) const;
   std::vector<std::string> source_lines(const std::vector<CodeAddress>& places) const;
 
   std::string binary_;
@@ -41,6 +45,7 @@ class SharedObject {
   std::byte* base_ = nullptr;
   Index image_bytes_ = 0;
   std::vector<Variable> thread_locals_;
+  std::optional<Index> dynamic_shared_offset_;
 };
 
 }  // namespace warpsweep::cpu

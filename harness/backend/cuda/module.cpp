@@ -41,8 +41,8 @@ const void* DeviceModule::function(std::size_t kernel) const {
   return handle;
 }
 
-std::vector<int> DeviceModule::parameter_codes(std::size_t kernel) const {
-  return binary_.parameter_codes[kernel];
+std::vector<int> DeviceModule::parameter_codes(std::size_t signature) const {
+  return binary_.parameter_codes[signature];
 }
 
 std::span<std::byte> DeviceModule::symbol(std::size_t index) const {

@@ -9,7 +9,7 @@ class DeviceModule : public Module {
  public:
   DeviceModule(Binary binary, Device device, cudaStream_t stream);
 
-  std::vector<int> parameter_codes(std::size_t kernel) const override;
+  std::vector<int> parameter_codes(std::size_t signature) const override;
   std::span<std::byte> symbol(std::size_t index) const override;
   Launcher launcher(std::size_t kernel, const Launch& launch,
                     const std::vector<PlacedBuffer>& buffers) const override;

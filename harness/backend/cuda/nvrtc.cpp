@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
+#include "harness/backend/cuda/nvcc.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/installation.hpp"
 #include "harness/support/text.hpp"
@@ -18,6 +21,16 @@ std::vector<int> codes_in(const std::string& mangled) {
   return codes;
 }
 
+/// In the order in which Binary reads their mangled names.
+std::vector<std::string> name_expressions(const Unit& unit) {
+  std::vector<std::string> expressions;
+  for (const auto* names : {&unit.kernels, &unit.symbols})
+    std::ranges::transform(*names, std::back_inserter(expressions), address_expression);
+  for (const std::string& codes : unit.signatures())
+    expressions.push_back(fmt::format("&warpsweep_abi::named_after<{}>", codes));
+  return expressions;
+}
+
 }  // namespace
 
 Toolchain nvrtc_toolchain(int architecture) {
@@ -27,21 +40,37 @@ Toolchain nvrtc_toolchain(int architecture) {
 
   const Path prelude = installation::kernels() / "harness" / "signature.cuh";
   const auto job = [=](const Unit& unit) {
-    Command command{program,
-                    // The suffix adds wgmma, and ties the binary to the GPU that it is compiled for anyway.
-                    fmt::format("-arch=sm_{}{}", architecture, architecture == 90 ? "a" : ""), "-std=c++20",
-                    "-lineinfo", "--include-path=" + installation::kernels().string(),
-                    "--pre-include=" + prelude.string(), "--pre-include=" + unit.source.string()};
+    // The suffix adds wgmma, and ties the binary to the GPU that it is compiled for anyway.
+    Command options{fmt::format("-arch=sm_{}{}", architecture, architecture == 90 ? "a" : ""), "-std=c++20",
+                    "-lineinfo", "--include-path=" + installation::kernels().string()};
+    const UserCode& user = unit.user_code;
+    if (user) options.insert(options.end(), user.program->options.begin(), user.program->options.end());
+    const std::vector<std::string> expressions = name_expressions(unit);
+
+    CompileJob made{{program}, ""};
+    Command& command = made.command;
+    command.insert(command.end(), options.begin(), options.end());
+    if (!user)
+      command.insert(command.end(),
+                     {"--pre-include=" + prelude.string(), "--pre-include=" + unit.source.string()});
     // Newer versions would start the driver in every compile, to consult a cache of their own.
     if (!version.log.starts_with("NVRTC 12.8")) command.emplace_back("--no-cache");
     command.emplace_back("--");
-    for (const std::string& kernel : unit.kernels) {
-      command.push_back("&" + kernel);
-      command.push_back(
-          fmt::format("&warpsweep_abi::named_after<warpsweep_abi::Signature<decltype(&{})>::Type>", kernel));
-    }
-    for (const std::string& symbol : unit.symbols) command.push_back("&" + symbol);
-    return CompileJob{command, ""};
+    command.insert(command.end(), expressions.begin(), expressions.end());
+    if (!user) return made;
+
+    const std::string header = "harness/struct_fields.cuh";
+    made.input =
+        fmt::format("#include \"{}\"\n{}{}{}", header, user.macros, user.program->for_gpu, after_user_code());
+    made.dependencies = nvcc_version() + source_digest(installation::kernels() / header);
+    made.fallback = [source = made.input, options, expressions](ToolOutput refusal) {
+      if (!nvcc_version().empty()) return compile_with_nvcc(source, options, expressions);
+      refusal.log.insert(
+          0,
+          "(NVRTC takes device code only. Host code needs nvcc, and none was found: set WARPSWEEP_NVCC.)\n");
+      return refusal;
+    };
+    return made;
   };
   return {std::string(trim(version.log)), prelude, job};
 }
@@ -52,11 +81,10 @@ Binary::Binary(const Unit& unit, const std::string& bytes) {
     const std::size_t end = bytes.find('\n', start);
     return bytes.substr(std::exchange(start, end + 1), end - start);
   };
-  for (std::size_t i = 0; i < unit.kernels.size(); ++i) {
-    kernel_names.push_back(next_line());
-    parameter_codes.push_back(codes_in(next_line()));
-  }
+  for (std::size_t i = 0; i < unit.kernels.size(); ++i) kernel_names.push_back(next_line());
   for (std::size_t i = 0; i < unit.symbols.size(); ++i) symbol_names.push_back(next_line());
+  for (std::size_t i = 0; i < unit.kernels.size() + unit.structs.size(); ++i)
+    parameter_codes.push_back(codes_in(next_line()));
   cubin = bytes.substr(start);
 }
 

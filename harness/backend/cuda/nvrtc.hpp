@@ -4,7 +4,7 @@
 
 namespace warpsweep::cuda {
 
-/// NVRTC for an architecture such as 90. It needs no GPU.
+/// NVRTC for an architecture such as 90, and nvcc for a user's file that NVRTC refuses. It needs no GPU.
 Toolchain nvrtc_toolchain(int architecture);
 
 /// What nvrtc_toolchain() built, taken apart.

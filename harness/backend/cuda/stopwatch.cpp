@@ -70,7 +70,11 @@ double EventStopwatch::sample_once(const Work& work, Cache cache, bool gated, bo
   signals_->gate = {0, 0};
   {
     const std::unique_ptr<int, OpenGate> closed(signals_->gate.data());
-    if (cache == Cache::hot && !is_warm) work.run();
+    if (cache == Cache::hot && !is_warm) {
+      work.restore();
+      work.run();
+    }
+    work.restore();
     if (gated) gate_();
     if (cache == Cache::cold) evict_();
     check(cudaEventRecord(start_.get(), stream_));

@@ -1,0 +1,35 @@
+#include "harness/user/definition.hpp"
+
+#include <algorithm>
+#include <cctype>
+#include <nlohmann/json.hpp>
+
+#include "harness/support/text.hpp"
+
+namespace warpsweep::user {
+
+std::string Definition::encode(const Json& json, const Path& folder, const std::string& digest) {
+  // A path travels as bytes, since it need not be UTF-8.
+  const std::string path = weakly_canonical(absolute(folder / ".")).native();
+  return to_line(
+      {{"json", json}, {"folder", std::vector<unsigned char>(path.begin(), path.end())}, {"digest", digest}});
+}
+
+Definition Definition::decode(const std::string& text) {
+  const Json json = Json::parse(text);
+  const auto path = json["folder"].get<std::vector<unsigned char>>();
+  return {Node::made(json["json"].dump(), "the config"), std::string(path.begin(), path.end())};
+}
+
+std::string read_name(const Node& node) {
+  const Node given = node.at("name");
+  std::string name = lower_case(trim(given.text()));
+  const auto suits = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 || letter == '_' || letter == '-' || letter == '.';
+  };
+  if (name.empty() || name.size() > 64 || !std::ranges::all_of(name, suits))
+    given.fail("a name is made of up to 64 letters, digits, dots, - and _");
+  return name;
+}
+
+}  // namespace warpsweep::user

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "harness/config/document.hpp"
+#include "harness/support/files.hpp"
+
+namespace warpsweep::user {
+
+/// What a worker needs to read a part of a config again.
+struct Definition {
+  Node node;
+  Path folder;
+
+  /// `digest` is that of the files which the part names.
+  static std::string encode(const Json& json, const Path& folder, const std::string& digest);
+  static Definition decode(const std::string& text);
+};
+
+/// The "name" of a user's variant or algorithm, in lower case.
+std::string read_name(const Node& node);
+
+}  // namespace warpsweep::user

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <map>
+
+#include "harness/catalog/algorithm.hpp"
+#include "harness/config/document.hpp"
+#include "harness/support/files.hpp"
+
+namespace warpsweep::user {
+
+/// Owns the algorithms and variants that a config defines. Results go by name, so a name that several sweeps
+/// define must mean the same in all. Every function throws InputError.
+class Definitions {
+ public:
+  explicit Definitions(const Catalog& catalog) : catalog_(catalog) {}
+
+  const Catalog& catalog() const { return catalog_; }
+
+  /// Paths are relative to `folder`.
+  const Algorithm& algorithm(const Node& node, const Path& folder);
+  const Variant& variant(const Node& node, const Algorithm& algorithm, const Path& folder);
+  /// One that an earlier sweep defined, or null.
+  const Algorithm* find_algorithm(const std::string& name) const;
+
+  /// For a worker: the one of that name, which is read from `definition` unless it is built in. Its files
+  /// must still be what they were.
+  const Algorithm& restore_algorithm(const std::string& name, const std::string& definition);
+  const Variant& restore_variant(const Algorithm& algorithm, const std::string& name,
+                                 const std::string& definition);
+
+ private:
+  const Catalog& catalog_;
+  std::map<std::string, Algorithm> algorithms_;
+  /// By "algorithm/variant".
+  std::map<std::string, Variant> variants_;
+};
+
+}  // namespace warpsweep::user

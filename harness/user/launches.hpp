@@ -1,0 +1,59 @@
+#pragma once
+
+#include <set>
+
+#include "harness/catalog/plan.hpp"
+#include "harness/user/formula.hpp"
+#include "harness/user/outline.hpp"
+
+namespace warpsweep::user {
+
+/// The names that a launch may use.
+struct Vocabulary {
+  std::vector<std::string> values;
+  std::vector<std::string> buffers;
+};
+
+/// One entry of a config's "launches".
+class LaunchRule {
+ public:
+  /// Throws InputError, also if `source` plainly has no such kernel.
+  LaunchRule(const Node& node, const Vocabulary& names, const Outline& source);
+
+  /// The values and buffers that it depends on.
+  const std::set<std::string>& names_used() const { return used_; }
+
+  /// `buffer_for` gives the buffer that stands in for one that the config names.
+  Launch at(const Scope& scope, const std::function<std::string(const std::string&)>& buffer_for) const;
+
+ private:
+  /// A buffer with an optional offset, an expression, or else a number with a fraction.
+  struct Operand {
+    std::string buffer = {};
+    std::optional<Formula> formula = {};
+    double real = 0;
+  };
+  struct Passed {
+    std::vector<Operand> operands;
+    bool is_struct;
+  };
+
+  void read_kernel(const Node& launch, const Vocabulary& names, const Outline& source);
+  std::vector<Formula> read_sides(const Node& node, const Vocabulary& names);
+  Operand read_operand(const Node& node, const Vocabulary& names);
+  Formula noted(Formula formula);
+
+  std::string kernel_;
+  /// The values among its template arguments.
+  std::set<std::string> template_values_;
+  std::vector<Formula> grid_;
+  std::vector<Formula> block_;
+  std::optional<Formula> shared_bytes_;
+  std::vector<Passed> arguments_;
+  std::set<std::string> used_;
+};
+
+/// A value as C++ spells it. The name of a type, such as f32, becomes that type.
+std::string in_cpp(const Value& value);
+
+}  // namespace warpsweep::user
