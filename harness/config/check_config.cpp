@@ -40,6 +40,22 @@ std::vector<Values> some_combinations(const Space& space) {
   return found;
 }
 
+/// In the space of a search, blind draws may never meet "where" or launch. So these are drawn as a search
+/// does.
+std::vector<Values> drawn_params(const Sweep& sweep, const Values& keys, const VariantSpace& variant) {
+  const Search search{std::make_shared<Problem>(Problem{sweep.algorithm, keys}), variant.variant,
+                      std::make_shared<Space>(in_order(variant.params)), &sweep, LabelFilter("")};
+  SearchSpace space(search);
+  Dice dice(search.rules().seed);
+  std::vector<Values> found;
+  space.draw(dice, [&](const Position& position) {
+    const Point point = space.point_at(position);
+    if (!cannot_launch(point, Device{})) found.push_back(point.params);
+    return found.size() == most_param_sets;
+  });
+  return found.empty() ? some_combinations(variant.params) : found;
+}
+
 /// The first, the last, and others evenly between.
 std::vector<Values> thinned(std::vector<Values> all, std::size_t most) {
   if (all.size() <= most) return all;
@@ -173,7 +189,8 @@ void add_points(std::vector<Point>& points, PointList& list, const Sweep& sweep,
   const bool has_fixed_inputs = sweep.algorithm->reference_file != nullptr;
   for (const Values& given : thinned(some_combinations(sweep.problems), most_cases)) {
     const Values own = sweep.algorithm->complete(given);
-    std::vector<Values> sets = some_combinations(space.params);
+    std::vector<Values> sets =
+        sweep.search ? drawn_params(sweep, own, space) : some_combinations(space.params);
     std::erase_if(sets, [&](const Values& params) { return !meets_conditions(sweep, own, params); });
     for (const Values& params : thinned(sets, most_param_sets)) {
       for (const Values& keys : has_fixed_inputs

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <unordered_set>
 
+#include "harness/backend/launch_limits.hpp"
 #include "harness/support/text.hpp"
 
 namespace warpsweep {
@@ -37,6 +38,17 @@ bool step_on(const Grid& grid, std::vector<std::size_t>& indices) {
 }  // namespace
 
 std::string label(const Search& search) { return label(Point{search.problem, search.variant, {}}); }
+
+bool cannot_launch(const Point& point, const Device& device) {
+  try {
+    check_launch_limits(point.plan(device), device);
+    return false;
+  } catch (const Skip&) {
+    return true;
+  } catch (const std::exception&) {
+    return false;  // The point fails when it runs, and is reported then.
+  }
+}
 
 Space in_order(Space space) {
   for (Grid& grid : space) {

@@ -21,6 +21,9 @@ struct Search {
 /// "conv2d/coarsened width=4096 ...": the label of its points, without their params.
 std::string label(const Search& search);
 
+/// Whether its plan alone shows that the point would be skipped.
+bool cannot_launch(const Point& point, const Device& device);
+
 /// The same combinations, with each axis's values ascending and distinct.
 Space in_order(Space space);
 

@@ -1,24 +1,11 @@
 #include "harness/run/search_path.hpp"
 
-#include "harness/backend/launch_limits.hpp"
-
 namespace warpsweep {
 namespace {
 
 /// Points are chosen this far ahead of the one that runs, so that the compilers never wait for a time. It
 /// does not follow the number of cores, since the path must be the same on every machine.
 constexpr std::size_t chosen_ahead = 16;
-
-bool cannot_launch(const Point& point, const Device& device) {
-  try {
-    check_launch_limits(point.plan(device), device);
-    return false;
-  } catch (const Skip&) {
-    return true;
-  } catch (const std::exception&) {
-    return false;  // The point fails when it runs, and is reported then.
-  }
-}
 
 }  // namespace
 

@@ -138,3 +138,21 @@ def test_a_bad_search_is_refused(search, words, message):
     config = write_config({"variants": "coarsened", "params": WIDE, "search": search})
     assert message in warpsweep("run", config, *words, status=2).stderr
     assert not Path("results").exists()
+
+
+def test_a_users_kernel_is_searched_and_checked_in_a_billion_combinations():
+    Path("mine.cu").write_text(
+        "__global__ void add(const float* a, const float* b, float* out, int n) {\n"
+        "  const int first = (blockIdx.x * BLOCK + threadIdx.x) * ITEMS;\n"
+        "  for (int i = first; i < first + ITEMS && i < n; ++i) out[i] = a[i] + b[i];\n"
+        "}\n"
+    )
+    launch = {"kernel": "add", "grid": ["ceil_div(n, BLOCK * ITEMS)"], "block": ["BLOCK"]}
+    variant = {"name": "mine", "source": "mine.cu", "launches": [launch | {"args": ["a", "b", "out", "n"]}]}
+    variant["params"] = {"BLOCK": {"from": 1, "to": 100000}, "ITEMS": {"from": 1, "to": 10000}}
+    sweep = {"algorithm": "vector_add", "problem": {"n": 1000}, "variants": [variant]}
+    config = write_config(sweep | {"where": ["BLOCK == 64", "ITEMS < 3"], "search": {"points": 2}})
+    points = run_points(config, "--backend=cpu")
+    assert sorted(params_of(points)) == [(64, 1), (64, 2)]
+    warpsweep("check", config, "-o", "check.json")
+    assert set(params_of(read_result("check.json")["points"])) == {(64, 1), (64, 2)}
