@@ -62,7 +62,7 @@ struct Descriptor {
       "}, %64, %65, " #adds ", 1, 1, 0, 0;" : ALL_SUMS(use) : "l"(a.at_step(step)),      \
       "l"(b.at_step(step)))
 
-// NOLINTBEGIN(misc-unused-parameters): only the assembly uses them.
+// NOLINTBEGIN(misc-unused-parameters, bugprone-branch-clone): the linter does not see the assembly.
 
 /// Comes before a batch of products.
 __device__ __forceinline__ void begin_products() { HOPPER_ASM("wgmma.fence.sync.aligned;" :: : "memory"); }
@@ -85,7 +85,7 @@ __device__ __forceinline__ void finish_products() {
 /// Keeps the compiler from reading the sums before finish_products().
 __device__ __forceinline__ void take_over(Fragment& sums) { HOPPER_ASM("" : ALL_SUMS("+f")); }
 
-// NOLINTEND(misc-unused-parameters)
+// NOLINTEND(misc-unused-parameters, bugprone-branch-clone)
 
 #undef WGMMA
 #undef ALL_SUMS
