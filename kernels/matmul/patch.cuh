@@ -1,56 +1,69 @@
 // A thread's outputs in the pipelined kernel, and the multiply-adds that feed them.
 #pragma once
 
-#include "common/warp.cuh"
+#include "common/geometry.cuh"
 #include "matmul/staged.cuh"
 
 namespace matmul {
 
-/// A warp's lanes are 8 across and 4 down. They take turns at rows, and at runs of up to 4 columns.
+/// A warp's lanes are 8 across and 4 down.
 using Lanes = Extent<8, 4>;
 
-template <class Warps, class Sides, int order>
-class Patch {
- public:
-  using Outputs = Extent<Warps::x * Lanes::x * Sides::x, Warps::y * Lanes::y * Sides::y>;
-  static constexpr int run = Sides::x < 4 ? Sides::x : 4;
-  using Run = Vector<float, run>;
-  using Runs = Extent<Sides::x / run, Sides::y>;
-  /// Every thread's sums so far, meant for shared memory.
-  using Totals = Run[Runs::count][Warps::count * warp_size];
+/// Shared memory serves a vector load in half the time if pairs of lanes agree on it. So bits 0 and 2 of the
+/// lane choose its row, and the others its column.
+__device__ __forceinline__ Place lane_place() {
+  const int lane = lane_id();
+  return {(lane >> 1 & 1) | (lane >> 2 & 6), (lane & 1) | (lane >> 1 & 2), 0};
+}
 
-  /// Where the thread's first output lies in the tile. Shared memory serves a vector load in half the time if
-  /// pairs of lanes agree on it, so lane bits 0 and 2 choose the row, and the others the column.
-  static __device__ __forceinline__ Place corner() {
-    const Place warp = Warps::place(warp_id());
-    const int lane = lane_id();
-    return {warp.x * Lanes::x * Sides::x + ((lane >> 1 & 1) | (lane >> 2 & 6)) * run,
-            warp.y * Lanes::y * Sides::y + ((lane & 1) | (lane >> 1 & 2)), 0};
+/// What a thread holds in registers of its `count` lines of a tile. A vector from shared memory is a `run` of
+/// lines or a `span` of terms, and the `lanes` take turns at runs.
+template <class Tile, int lanes, int count>
+class Factors {
+ public:
+  static constexpr int run = Tile::by_lines ? 1 : count < 4 ? count : 4, span = Tile::by_lines ? 4 : 1;
+
+  __device__ __forceinline__ Factors(int warp, int lane)
+      : offset_(pinned(Tile::offset(warp * lanes * count + lane * run, 0))) {}
+
+  /// How far the thread's line `i` lies from its first.
+  static __device__ __forceinline__ int distance(int i) { return i / run * run * lanes + i % run; }
+
+  /// Terms are loaded in order, and only the latest can be read.
+  __device__ __forceinline__ void load(Tile& tile, int term) {
+    if (term % span != 0) return;
+#pragma unroll
+    for (int i = 0; i < count / run; ++i)
+      vectors_[i] = tile.template at<run * span>(offset_, i * run * lanes, term);
+  }
+  __device__ __forceinline__ float operator()(int i, int term) const {
+    return vectors_[i / run][i % run + term % span];
   }
 
-  template <int depth>
-  __device__ __forceinline__ void add(const StagedTile<Outputs::y, depth>& a,
-                                      const StagedTile<depth, Outputs::x>& b) {
-    const Place mine = corner();
-    Vector<float> from_a[Sides::y];
+ private:
+  int offset_;
+  Vector<float, run * span> vectors_[count / run] = {};
+};
+
+template <class Sides, int threads>
+class Patch {
+  static constexpr int run = Sides::x < 4 ? Sides::x : 4, runs = Sides::count / run;
+  using Run = Vector<float, run>;
+
+ public:
+  /// Every thread's sums so far, meant for shared memory.
+  using Totals = Run[runs][threads];
+  /// A row of each lane of a warp, meant for shared memory. The padding moves each to other banks.
+  using Rows = float[Lanes::y][Lanes::x * (Sides::x + 1)];
+
+  /// Rows are walked to and fro, so that each multiply-add shares an operand with the one before it.
+  template <class A, class B>
+  __device__ __forceinline__ void add(const A& a, const B& b, int term) {
 #pragma unroll
-    for (int term = 0; term < depth; ++term) {
-      Run from_b[Runs::x];
-#pragma unroll
-      for (int y = 0; y < Sides::y && term % 4 == 0; ++y)
-        from_a[y] = vector_at(a.cells[mine.y + y * Lanes::y][term]);
-#pragma unroll
-      for (int x = 0; x < Runs::x; ++x)
-        from_b[x] = vector_at<sizeof(Run)>(b.cells[term][mine.x + x * Lanes::x * run]);
-#pragma unroll
-      for (int i = 0; i < Sides::count; ++i) {
-        Place at = Sides::place(i);
-        if (order == 2 && at.y % 2 == 1) at.x = Sides::x - 1 - at.x;
-        if (order >= 3) at = {i / Sides::y, i % Sides::y, 0};
-        if (order == 4 && at.x % 2 == 1) at.y = Sides::y - 1 - at.y;
-        sums_[Sides::index(at) / run][slot_of(at.x % run)] +=
-            from_a[at.y][term % 4] * from_b[at.x / run][at.x % run];
-      }
+    for (int i = 0; i < Sides::count; ++i) {
+      Place at = Sides::place(i);
+      if (at.y % 2 == 1) at.x = Sides::x - 1 - at.x;
+      sum(Sides::index(at)) += a(at.y, term) * b(at.x, term);
     }
   }
 
@@ -58,7 +71,7 @@ class Patch {
   __device__ __forceinline__ void set_aside(Totals& totals, bool is_first) {
     if (!is_first) take_back(totals);
 #pragma unroll
-    for (int i = 0; i < Runs::count; ++i) {
+    for (int i = 0; i < runs; ++i) {
       totals[i][threadIdx.x] = sums_[i];
       sums_[i] = {};
     }
@@ -66,35 +79,53 @@ class Patch {
 
   __device__ __forceinline__ void take_back(const Totals& totals) {
 #pragma unroll
-    for (int i = 0; i < Runs::count; ++i) {
+    for (int i = 0; i < runs; ++i) {
       const Run total = totals[i][threadIdx.x];
 #pragma unroll
       for (int j = 0; j < run; ++j) sums_[i][j] += total[j];
     }
   }
 
-  /// `target` starts at corner(). It is `aligned` if its rows are whole vectors.
-  template <bool aligned>
-  __device__ __forceinline__ void store(const View<float, 2>& target) const {
+  /// A warp passes its outputs through shared memory, so that each of its stores is a stretch of a row.
+  /// `target` starts at the warp's first output, and is `aligned` if its rows are whole vectors.
+  template <class A, class B, bool aligned>
+  __device__ __forceinline__ void store(const View<float, 2>& target, Rows& rows) {
+    using Outputs = Extent<Lanes::x * Sides::x, Lanes::y>;
+    constexpr int width = aligned ? run : 1;
+    const Place lane = lane_place();
 #pragma unroll
-    for (int i = 0; i < Runs::count; ++i) {
-      const Place at{Runs::place(i).x * Lanes::x * run, Runs::place(i).y * Lanes::y, 0};
-      Run values;
+    for (int y = 0; y < Sides::y; ++y) {
 #pragma unroll
-      for (int j = 0; j < run; ++j) {
-        values[j] = sums_[i][slot_of(j)];
-        if (!aligned && target.contains(at + Place{j, 0, 0})) target[at + Place{j, 0, 0}] = values[j];
+      for (int x = 0; x < Sides::x; x += B::run) {
+        vector_at<4 * B::run>(rows[lane.y][lane.x * B::run + B::distance(x)]) =
+            sums_from<B::run>(y * Sides::x + x);
       }
-      if (aligned && target.contains(at)) vector_at<sizeof(Run)>(target[at]) = values;
+      __syncwarp();  // The rows are whole.
+#pragma unroll
+      for (int i = 0; i < Outputs::count; i += warp_size * width) {
+        const Place from = Outputs::place(i) + Outputs::place(lane_id() * width);
+        const Place at{from.x, from.y * A::run + A::distance(y), 0};
+        const auto values = vector_at<4 * width>(rows[from.y][from.x]);
+        if (target.contains(at)) vector_at<4 * width>(target[at]) = values;
+      }
+      __syncwarp();  // They are read before the next ones come.
     }
   }
 
  private:
   /// Even and odd registers are two banks, and each gives one operand a cycle. With neighbours swapped, a sum
   /// and the value of b that it takes are in different banks.
-  static __device__ __forceinline__ int slot_of(int column) { return run == 1 ? 0 : column ^ 1; }
+  __device__ __forceinline__ float& sum(int i) { return sums_[i / run][(i ^ 1) % run]; }
 
-  Run sums_[Runs::count] = {};
+  template <int width>
+  __device__ __forceinline__ Vector<float, width> sums_from(int first) {
+    Vector<float, width> vector;
+#pragma unroll
+    for (int i = 0; i < width; ++i) vector[i] = sum(first + i);
+    return vector;
+  }
+
+  Run sums_[runs] = {};
 };
 
 }  // namespace matmul

@@ -1,8 +1,9 @@
 // From register_tiled: tiles arrive by asynchronous copies, several steps ahead of the multiply-adds.
 //
-// No thread waits for global memory, one barrier a step is enough, and shared memory is read in vectors that
-// a warp's lanes share. The tile's shape follows the output's, and where that leaves the GPU idle, k is cut
-// into slices. It is plain FP32, so it is bound by the multiply-add units, and loses to the tensor cores.
+// No thread waits for global memory, and one barrier a step is enough. Shared memory is read a term ahead
+// too, in vectors that a warp's lanes share. The tile's shape follows the output's, and where that leaves the
+// GPU idle, k is cut into slices. It is plain FP32, so it is bound by the multiply-add units, and loses to
+// the tensor cores.
 #pragma once
 
 #include "matmul/patch.cuh"
@@ -11,13 +12,15 @@
 namespace matmul {
 
 /// A step takes `depth` terms, `stages` steps are in shared memory at once, and the sums are set aside after
-/// every `period` terms.
-template <Order b_order, class Warps, class Sides, int depth, int stages, int period, bool k_aligned,
-          bool n_aligned, int order, int least>
-struct Pipeline {
+/// every `period` terms. If it `turns` the inputs that are stored by lines, their copies cost more, but a
+/// thread holds one term of them at a time rather than four, which a large patch needs.
+template <Order b_order, class Warps, class Sides, int depth, int stages, int period, bool turns,
+          bool k_aligned, bool n_aligned>
+class Pipeline {
+ public:
   static constexpr int threads = Warps::count * warp_size;
-  /// With the registers that this leaves, the compiler can load a step's vectors early.
-  static constexpr int blocks_a_multiprocessor = least;
+  /// As many as leave a thread the registers for its sums and two terms' factors.
+  static constexpr int blocks_a_multiprocessor = (Sides::count > 64 ? 256 : 384) / threads;
 
   /// `products` holds an m x n matrix for each `slice` of k, which is a multiple of `depth`.
   static __device__ __forceinline__ void multiply(const float* a, const float* b, float* products, Index m,
@@ -26,52 +29,92 @@ struct Pipeline {
     const Place tile = banded_tile<Outputs>(m, n);
     const Cell corner{Index(tile.y) * Outputs::y, Index(tile.x) * Outputs::x};
     const Index first = tile.z * slice;
-    const int terms = int(min(slice, k - first)), rows = int(m - corner.row),
-              columns = int(n - corner.column);
-    const Input<> from_a = Input<>{a, m, k}.part({corner.row, first}, rows, terms);
-    const Input<b_order> from_b = Input<b_order>{b, k, n}.part({first, corner.column}, terms, columns);
-    const auto fetch = [&](Step& step, int term) {
-      step.a.template fetch<threads, Order::row_major, k_aligned>(&from_a(0, term), from_a.stride, rows,
-                                                                  terms - term);
-      step.b.template fetch<threads, b_order, n_aligned>(&from_b(term, 0), from_b.stride, terms - term,
-                                                         columns);
+    const int terms = int(min(slice, k - first));
+
+    const Input<b_order> whole_b{b, k, n};
+    CopierOfA copier_a(a + corner.row * k + first, k, int(m - corner.row), terms);
+    CopierOfB copier_b(&whole_b(first, corner.column), whole_b.stride, int(n - corner.column), terms);
+    const auto fetch_b = [&](int stage) {
+      copier_b.fetch(shared.ring[stage].b);
       close_copy_group();
     };
+#pragma unroll 1
+    for (int stage = 0; stage < stages; ++stage) {
+      copier_a.fetch(shared.ring[stage].a);
+      if (lag == 0 || stage < stages - 1) fetch_b(stage);
+    }
 
-    Patch<Warps, Sides, order> patch;
+    const Place warp = Warps::place(warp_id()), lane = lane_place();
+    A next_a(warp.y, lane.y);
+    B next_b(warp.x, lane.x);
+    const auto load = [&](Step& step, int term) {
+      next_b.load(step.b, term);  // First, or the compiler reorders the multiply-adds for the worse.
+      next_a.load(step.a, term);
+    };
+    wait_for_copy_groups<stages - (lag == 0 ? 1 : 2)>();
+    __syncthreads();  // The first step's tiles are whole.
+    load(shared.ring[0], 0);
+
+    Patch<Sides, threads> patch;
+    for (int done = 0, stage = 0; done < terms;) {
+      if (done > 0) patch.set_aside(shared.totals, done == period);
 #pragma unroll 1
-    for (int stage = 0; stage < stages - 1; ++stage) fetch(shared.ring[stage], stage * depth);
-    for (int term = 0, stage = 0, spent = stages - 1; term < terms;) {
-      if (term > 0) patch.set_aside(shared.totals, term == period);
-#pragma unroll 1
-      for (const int end = min(term + period, terms); term < end; term += depth) {
-        wait_for_copy_groups<stages - 2>();
-        __syncthreads();  // This step's tiles are whole, and everyone is done with the last step's.
-        fetch(shared.ring[spent], term + (stages - 1) * depth);
-        patch.add(shared.ring[stage].a, shared.ring[stage].b);
-        spent = stage;
-        stage = stage + 1 == stages ? 0 : stage + 1;
+      for (const int end = min(done + period, terms); done < end; done += depth) {
+#pragma unroll
+        for (int term = 0; term < depth; ++term) {
+          const A from_a = next_a;
+          const B from_b = next_b;
+          if (term + 1 < depth) {
+            load(shared.ring[stage], term + 1);
+          } else {
+            Step& spent = shared.ring[stage];
+            stage = stage + 1 == stages ? 0 : stage + 1;
+            wait_for_copy_groups<stages - 2>();
+            __syncthreads();  // The next step's tiles are whole, and everyone has read all of this step's.
+            load(shared.ring[stage], 0);
+            copier_a.fetch(spent.a);
+          }
+          if ((term + 1) % depth == lag) fetch_b(stage == 0 ? stages - 1 : stage - 1);
+          patch.add(from_a, from_b, term);
+        }
       }
     }
     wait_for_copies();
     if (terms > period) patch.take_back(shared.totals);
 
-    const Place mine = patch.corner();
-    patch.template store<n_aligned>(
-        {products + tile.z * m * n, {n, m, 1}, {corner.column + mine.x, corner.row + mine.y, 0}});
+    __syncthreads();  // Nothing reads or writes the ring any more.
+    const Shape origin{corner.column + warp.x * Lanes::x * Sides::x,
+                       corner.row + warp.y * Lanes::y * Sides::y, 0};
+    patch.template store<A, B, n_aligned>({products + tile.z * m * n, {n, m, 1}, origin},
+                                          shared.rows[warp_id()]);
   }
 
  private:
-  using Outputs = typename Patch<Warps, Sides, order>::Outputs;
+  using Outputs = Extent<Warps::x * Lanes::x * Sides::x, Warps::y * Lanes::y * Sides::y>;
+  /// Where a step is long enough, its copies of b start some terms after those of a: one long burst of copies
+  /// would hold up the reads of shared memory.
+  static constexpr int lag = depth > 8 ? 3 : 0;
+  static constexpr bool b_by_lines = b_order == Order::column_major;
+  using TileOfA = StagedTile<Outputs::y, depth, !turns>;
+  using TileOfB = StagedTile<Outputs::x, depth, b_by_lines && !turns>;
+  using CopierOfA = Copier<TileOfA, threads, true, k_aligned>;
+  using CopierOfB = Copier<TileOfB, threads, b_by_lines, b_by_lines ? k_aligned : n_aligned>;
+  using A = Factors<TileOfA, Lanes::y, Sides::y>;
+  using B = Factors<TileOfB, Lanes::x, Sides::x>;
+
   struct Step {
-    StagedTile<Outputs::y, depth> a;
-    StagedTile<depth, Outputs::x> b;
+    TileOfA a;
+    TileOfB b;
   };
   /// A slice of one period at most needs no room for the totals.
   struct Shared {
-    Step ring[stages];
-    typename Patch<Warps, Sides, order>::Totals totals;
+    union {
+      Step ring[stages];
+      typename Patch<Sides, threads>::Rows rows[Warps::count];
+    };
+    typename Patch<Sides, threads>::Totals totals;
   };
+  static_assert(sizeof(Shared::rows) <= sizeof(Shared::ring), "the plan counts only the ring");
 };
 
 template <class Pipe>

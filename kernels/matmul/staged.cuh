@@ -1,43 +1,121 @@
-// Tiles of a and b on their way through shared memory, for the pipelined kernel.
+// Tiles of a and b on their way into shared memory, for the pipelined kernel.
+//
+// A line is a row of a or a column of b: the terms of one row or column of outputs. An input or a tile is
+// stored `by_lines` if a line's terms are neighbours, and else a term's lines are.
 #pragma once
 
+#include "common/geometry.cuh"
 #include "common/memory.cuh"
-#include "matmul/matrix.cuh"
+#include "common/warp.cuh"
 
 namespace matmul {
 
-/// A tile of `rows` x `columns`, meant for shared memory. With an odd number of vectors to a row,
-/// neighbouring rows start in different banks.
-template <int rows, int columns>
+/// The same value, which the compiler must now keep in a register rather than work it out in every step.
+__device__ __forceinline__ int pinned(int value) {
+#ifdef __CUDA_ARCH__
+  return __shfl_sync(whole_warp, value, lane_id());
+#else
+  return value;
+#endif
+}
+
+/// `first + count * stride` in one instruction, where the compiler would take up to four.
+__device__ __forceinline__ const float* strides_after(const float* first, int count, int stride) {
+#ifdef __CUDA_ARCH__
+  if (count != 0) asm("mad.wide.s32 %0, %1, %2, %0;" : "+l"(first) : "r"(stride), "r"(4 * count));
+  return first;
+#else
+  return first + Index(count) * stride;
+#endif
+}
+
+/// Like copy_async_or_zero(), but L2 fetches the whole cache line, whose rest a neighbour or the next step
+/// needs.
+template <bool through_l1, int width>
+__device__ __forceinline__ void copy_from_line(Vector<float, width>& shared, const float* global,
+                                               bool exists) {
+#if __CUDA_ARCH__ >= 800
+#define WARPSWEEP_COPY(cache)                                                                                \
+  asm volatile(                                                                                              \
+      "{.reg .pred absent; setp.eq.s32 absent, %3, 0; cp.async." cache                                       \
+      ".shared.global.L2::128B [%0], [%1], %2, absent;}" ::"r"(unsigned(__cvta_generic_to_shared(&shared))), \
+      "l"(global), "n"(4 * width), "r"(int(exists))                                                          \
+      : "memory")
+  if constexpr (!through_l1) WARPSWEEP_COPY("cg");
+  if constexpr (through_l1) WARPSWEEP_COPY("ca");
+#undef WARPSWEEP_COPY
+#else
+  copy_async_or_zero(shared, vector_at<4 * width>(*global), exists);
+#endif
+}
+
+/// `depth` terms of `lines` lines, meant for shared memory.
+template <int tile_lines, int tile_depth, bool is_by_lines>
 struct StagedTile {
-  alignas(16) float cells[rows][columns + 4];
+  static constexpr int lines = tile_lines, depth = tile_depth;
+  static constexpr bool by_lines = is_by_lines;
+  /// With an odd number of vectors to a row, neighbouring rows start in different banks.
+  static constexpr int pitch = (by_lines ? depth : lines) + 4;
 
-  /// The whole block starts to copy the tile from `corner`, with zeros past the rows and columns that are
-  /// left. A row-major matrix is `aligned` if its stride is a multiple of 4, and then moves by vectors.
-  template <int threads, Order order, bool aligned>
-  __device__ __forceinline__ void fetch(const float* corner, Index stride, int rows_left, int columns_left) {
-    constexpr bool turned = order == Order::column_major;
-    constexpr int width = aligned && !turned ? 4 : 1;
-    using AsStored = Extent<turned ? rows : columns, turned ? columns : rows>;
-    // Eight rows of four columns are whole sectors in global memory, and all banks in shared memory.
-    constexpr int across = turned ? 8 : AsStored::x / width < threads ? AsStored::x / width : threads;
-    constexpr int down = threads / across;
+  alignas(16) char bytes[sizeof(float) * pitch * (by_lines ? lines : depth)];
+
+  /// In bytes. A thread works out one offset, and all its others are constants away.
+  static __device__ __forceinline__ int offset(int line, int term) {
+    return int(sizeof(float)) * (by_lines ? line * pitch + term : term * pitch + line);
+  }
+
+  template <int width>
+  __device__ __forceinline__ Vector<float, width>& at(int first, int line, int term) {
+    return *reinterpret_cast<Vector<float, width>*>(bytes + first + offset(line, term));
+  }
+};
+
+/// A thread's share in copying an input to one tile after another. The input is `aligned` if its stride is a
+/// multiple of 4, and then moves by vectors, unless the tile is stored the other way.
+template <class Tile, int threads, bool by_lines, bool aligned>
+class Copier {
+ public:
+  /// Past `lines` and `terms`, which count from `corner`, the tiles hold zeros.
+  __device__ __forceinline__ Copier(const float* corner, Index stride, int lines, int terms)
+      : stride_(pinned(int(stride))) {
     const int x = int(threadIdx.x % across) * width, y = int(threadIdx.x / across);
-    if (down > AsStored::y && y >= AsStored::y) return;
+    const int line = by_lines ? y : x, term = by_lines ? x : y;
+    from_ = corner + (by_lines ? line * stride + term : term * stride + line);
+    to_ = pinned(Tile::offset(line, term));
+    lines_left_ = pinned(lines - line);
+    terms_left_ = terms - term;
+  }
 
-    const int x_left = (turned ? rows_left : columns_left) - x,
-              y_left = (turned ? columns_left : rows_left) - y;
-    const float* from = corner + y * stride + x;
+  /// Starts the copies of the next `depth` terms.
+  __device__ __forceinline__ void fetch(Tile& tile) {
+    if (down > AsStored::y && threadIdx.x >= across * AsStored::y) return;
 #pragma unroll
-    for (int dy = 0; dy < AsStored::y; dy += down, from += down * stride) {
+    for (int y = 0; y < AsStored::y; y += down) {
 #pragma unroll
-      for (int dx = 0; dx < AsStored::x; dx += across * width) {
-        float& cell = turned ? cells[x + dx][y + dy] : cells[y + dy][x + dx];
-        copy_async_or_zero(vector_at<4 * width>(cell), vector_at<4 * width>(from[dx]),
-                           dy < y_left && dx < x_left);
+      for (int x = 0; x < AsStored::x; x += across * width) {
+        const int line = by_lines ? y : x, term = by_lines ? x : y;
+        const float* from = strides_after(from_, y, stride_) + x;
+        copy_from_line<through_l1>(tile.template at<width>(to_, line, term), from,
+                                   line < lines_left_ && term < terms_left_);
       }
     }
+    from_ = by_lines ? from_ + Tile::depth : strides_after(from_, Tile::depth, stride_);
+    terms_left_ -= Tile::depth;
   }
+
+ private:
+  static constexpr bool turns = by_lines != Tile::by_lines;
+  static constexpr int width = aligned && !turns ? 4 : 1;
+  /// Only vectors can bypass L1. All blocks read the same few lines of a thin input, which would queue in L2.
+  static constexpr bool through_l1 = width == 1 || (Tile::lines <= 16 && Tile::depth <= 16);
+  using AsStored = Extent<by_lines ? Tile::depth : Tile::lines, by_lines ? Tile::lines : Tile::depth>;
+  /// A warp turns eight terms of four lines: whole sectors in global memory, and all banks in shared memory.
+  static constexpr int widest = turns ? 8 : warp_size;
+  static constexpr int across = AsStored::x / width < widest ? AsStored::x / width : widest;
+  static constexpr int down = threads / across;
+
+  const float* from_;
+  int stride_, to_, lines_left_, terms_left_;
 };
 
 }  // namespace matmul

@@ -53,3 +53,14 @@ def test_a_row_longer_than_constant_memory_comes_in_pieces(backend):
     words = ("m=2", "n=3", "k=16411", "b_layout=row,column", "variants=constant", "block=32")
     points = run_points("matmul", *words, "--backend", backend)
     assert [point["status"] for point in points] == ["ok", "ok"]
+
+
+@pytest.mark.parametrize(("tile_x", "tile_y"), [(128, 128), (128, 64), (64, 128)])
+@pytest.mark.parametrize(("n", "b_layout"), [(132, "row"), (131, "column")])
+def test_large_pipelined_tiles_set_their_sums_aside(backend, tile_x, tile_y, n, b_layout):
+    problem = ("m=130", f"n={n}", "k=141", f"b_layout={b_layout}")
+    params = (f"tile_x={tile_x}", f"tile_y={tile_y}", "tile_z=136")
+    (point,) = run_points("matmul", *problem, "variants=pipelined", *params, "--backend", backend)
+    if backend != "cpu" and point["status"] == "skipped":
+        pytest.skip(point["reason"])
+    assert point["status"] == "ok"

@@ -12,9 +12,8 @@ struct PipelineShape {
   Dim3 patch;
   Index depth;
   Index stages;
-  /// The share of the multiply-add units that it keeps busy on a large problem.
+  /// The share of the multiply-add units that it keeps busy on a large problem that moves by vectors.
   double efficiency;
-  Index order = 1, least = 3, period = 0;
 
   Dim3 tile() const { return {warps.x * 8 * patch.x, warps.y * 4 * patch.y, depth}; }
 };
@@ -39,10 +38,12 @@ double slicing_microseconds(const Product& product, Index slice);
 std::string b_order(const Product& product);
 
 /// Has `add_launches` write the slices' products to the pointer that it is given, and then adds them up.
-void add_sliced_product(Plan& plan, const Request& request, Index slice, const std::function<void(const Pointer&)>& add_launches);
+void add_sliced_product(Plan& plan, const Request& request, Index slice,
+                        const std::function<void(const Pointer&)>& add_launches);
 
 /// `kernel` takes the pipeline as its template argument.
-Launch pipelined_launch(const std::string& kernel, const Product& product, const PipelineChoice& choice, const Pointer& products);
+Launch pipelined_launch(const std::string& kernel, const Product& product, const PipelineChoice& choice,
+                        const Pointer& products);
 
 Plan pipelined_plan(const Request& request);
 

@@ -15,7 +15,8 @@ constexpr Index ring_bytes = Index{199} * 1024;
 constexpr Index ring_alignment = 1024;
 
 Index panel_count(const Product& product) {
-  return (ceil_div(product.m, panel_tile.y) + ceil_div(product.n, panel_tile.x)) * ceil_div(product.k, panel_tile.z);
+  return (ceil_div(product.m, panel_tile.y) + ceil_div(product.n, panel_tile.x)) *
+         ceil_div(product.k, panel_tile.z);
 }
 
 Dim3 tensor_grid(const Product& product, Index slice) {
@@ -29,15 +30,17 @@ double tensor_microseconds(const Product& product, const Device& device, Index s
          rounds * (3.8 + 0.018 * static_cast<double>(slice)) + slicing_microseconds(product, slice);
 }
 
-/// An unfit panel holds its tiles up as long as some thirty others. So few are allowed that they cost less than
-/// the plain kernel, even if they all lie in one strip.
+/// An unfit panel holds its tiles up as long as some thirty others. So few are allowed that they cost less
+/// than the plain kernel, even if they all lie in one strip.
 Index most_unfit(const Product& product, double microseconds_saved) {
   return std::min(panel_count(product) / 64, static_cast<Index>(microseconds_saved / 40));
 }
 
 Plan tensor_plan(const Request& request, Index slice, Index unfit_limit) {
   const Product product = product_of(request.problem);
-  Plan plan{.source = "matmul/tuned.cuh", .tile = panel_tile};
+  Plan plan{.source = "matmul/tuned.cuh",
+            .tile = panel_tile,
+            .method = "on tensor cores, where FP16 pieces can hold the inputs"};
   const Pointer panels = plan.add_scratch("panels", DType::u8, panel_count(product) * panel_bytes);
   const Pointer signals = plan.add_scratch("signals", DType::u32, 3);
   plan.uploads.emplace_back(Fill{signals.buffer, 0});
@@ -47,21 +50,26 @@ Plan tensor_plan(const Request& request, Index slice, Index unfit_limit) {
       Launch{.kernel = instance("matmul::split", b_order(product), product.k % 4 == 0, b_stride % 4 == 0),
              .grid = {panel_count(product)},
              .block = {256},
-             .arguments = {Pointer{"a"}, Pointer{"b"}, panels, product.m, product.n, product.k, signals, unfit_limit}});
+             .arguments = {Pointer{"a"}, Pointer{"b"}, panels, product.m, product.n, product.k, signals,
+                           unfit_limit}});
   add_sliced_product(plan, request, slice, [&](const Pointer& products) {
-    plan.steps.emplace_back(Launch{.kernel = instance("matmul::multiply", b_order(product), product.n % 2 == 0),
-                                   .grid = tensor_grid(product, slice),
-                                   .block = {384},
-                                   .arguments = {Pointer{"a"}, Pointer{"b"}, products, product.m, product.n, product.k,
-                                                 slice, panels, signals, unfit_limit},
-                                   .shared_bytes = ring_bytes + ring_alignment,
-                                   .overlaps = true});
-    Launch stand_in = pipelined_launch("matmul::stand_in", product, choose_pipeline(request, slice), products);
+    plan.steps.emplace_back(
+        Launch{.kernel = instance("matmul::multiply", b_order(product), product.n % 2 == 0),
+               .grid = tensor_grid(product, slice),
+               .block = {384},
+               .arguments = {Pointer{"a"}, Pointer{"b"}, products, product.m, product.n, product.k, slice,
+                             panels, signals, unfit_limit},
+               .shared_bytes = ring_bytes + ring_alignment,
+               .overlaps = true});
+    Launch stand_in =
+        pipelined_launch("matmul::stand_in", product, choose_pipeline(request, slice), products);
     stand_in.arguments.emplace_back(signals);
-    stand_in.overlaps = true;
+    // An early start keeps the last launch's small L1, and turning a column-major b needs a larger one.
+    stand_in.overlaps = !product.b_by_columns || tensor_microseconds(product, request.device, slice) < 60;
     // Blocks that start early would crowd onto the first multiprocessors to come free.
     const Index fair_share = ceil_div(stand_in.grid.x, request.device.multiprocessors);
-    stand_in.shared_bytes = std::max(stand_in.shared_bytes, request.device.shared_bytes_per_block / (fair_share + 1));
+    stand_in.shared_bytes =
+        std::max(stand_in.shared_bytes, request.device.shared_bytes_per_block / (fair_share + 1));
     plan.steps.emplace_back(std::move(stand_in));
   });
   return plan;

@@ -174,16 +174,18 @@ Algorithm matmul() {
        .summary = "A square of outputs a thread, as outer products in registers.",
        .params = {{"block_x", {16}}, {"block_y", {16, 8}}, {"coarsen", {8, 4}}, {"tile_z", {8, 16}}},
        .plan = matmuls::register_tiled_plan});
-  algorithm.add({.name = "pipelined",
-                 .technique = Technique::coarsened,
-                 .builds_on = "register_tiled",
-                 .summary = "Asynchronous copies run ahead of the multiply-adds; the tile follows the output's shape.",
-                 .params = {{"tile_x", {"auto"}}, {"tile_y", {"auto"}}, {"tile_z", {"auto"}}, {"o",{"auto"}},{"l",{"auto"}},{"d",{"auto"}},{"st",{"auto"}},{"pe",{"auto"}}},
-                 .plan = matmuls::pipelined_plan});
+  algorithm.add(
+      {.name = "pipelined",
+       .technique = Technique::coarsened,
+       .builds_on = "register_tiled",
+       .summary = "Asynchronous copies run ahead of the multiply-adds; the tile follows the output's shape.",
+       .params = {{"tile_x", {"auto"}}, {"tile_y", {"auto"}}, {"tile_z", {"auto"}}},
+       .plan = matmuls::pipelined_plan});
   algorithm.add({.name = "tuned",
                  .technique = Technique::tuned,
                  .builds_on = "pipelined",
-                 .summary = "On Hopper's tensor cores, as three products of FP16 pieces, at FP32's accuracy; elsewhere pipelined.",
+                 .summary = "On Hopper's tensor cores, as three products of FP16 pieces, at FP32's accuracy; "
+                            "elsewhere pipelined.",
                  .params = {{"tile_z", {"auto"}}},
                  .plan = matmuls::tuned_plan});
   algorithm.add(vendor_variant("vendor", "cuBLAS", "matmul", "cublasSgemm, without TF32."));
