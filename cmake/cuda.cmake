@@ -25,10 +25,12 @@ endif()
 if(NOT CMAKE_CUDA_COMPILER)
   set(CMAKE_CUDA_COMPILER ${CUDAToolkit_NVCC_EXECUTABLE})
 endif()
-add_compile_options($<$<COMPILE_LANGUAGE:CUDA>:-std=c++20>)  # CMAKE_CUDA_STANDARD can be 20 only from 3.25.2.
-unset(CMAKE_CUDA_STANDARD)
 set(CMAKE_CUDA_RUNTIME_LIBRARY None)
 enable_language(CUDA)
+set(CMAKE_CUDA_STANDARD 20)
+# CMake knows this flag only from 3.25.2.
+set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
+set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
 
 # Builds lib/vendor_<name>.so from every variants/*/vendor_<name> file, if the header and libraries are found.
 function(warpsweep_vendor_module name)
