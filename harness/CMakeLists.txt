@@ -5,7 +5,7 @@ add_custom_target(warpsweep_commit BYPRODUCTS ${commit_source}
 
 add_library(warpsweep_harness STATIC ${commit_source})
 add_dependencies(warpsweep_harness warpsweep_commit)
-foreach(folder cli run results config user backend backend/cpu support catalog io measure validate profile bench)
+foreach(folder cli run cluster results config user backend backend/cpu support catalog io measure validate profile bench)
   warpsweep_add_folder(warpsweep_harness ${folder})
 endforeach()
 target_link_libraries(warpsweep_harness

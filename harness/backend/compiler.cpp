@@ -22,6 +22,11 @@ constexpr std::size_t binaries_in_memory = 1024;
   if (mentions("No space left on device") || mentions("Disk quota exceeded")) {
     throw MachineError("the compiler ran out of disk space: " + log);
   }
+  // A scheduler stops a job by signalling all its processes, and that is no fault of the kernel.
+  if ((WIFSIGNALED(output.wait_status) && WTERMSIG(output.wait_status) == SIGTERM) ||
+      mentions("Terminated signal terminated program")) {
+    throw MachineError("the compiler was stopped from outside");
+  }
   skip_unless(!mentions("uses too much shared data"),
               "a block's static shared memory passes the limit of 48 KiB");
   if (const std::size_t at = output.log.find(gpu_only_mark); at != std::string::npos)

@@ -39,5 +39,7 @@ void add_devices(Program& program);
 void add_report(Program& program);
 void add_compare(Program& program);
 void add_bench(Program& program);
+void add_merge(Program& program);
+void add_submit(Program& program);
 
 }  // namespace warpsweep::cli

@@ -6,6 +6,7 @@ namespace warpsweep::cli {
 namespace {
 
 struct RunOptions : ConfigOptions {
+  std::optional<std::string> shard;
   bool dry_run = false;
 };
 
@@ -23,9 +24,16 @@ void list_workload(const Workload& workload) {
 
 int run(const Program& program, const RunOptions& options) {
   const Config config = load_config(program.catalog, options.target, options.words);
-  const Workload workload = options.workload_of(config);
+  Workload workload = options.workload_of(config);
+  std::optional<Shard> shard;
+  if (options.shard) {
+    shard = parse_shard(*options.shard);
+    shard->sweep = identity_of(config, workload);
+    workload = part_of(workload, *shard);
+  }
   if (!options.dry_run)
-    return options.run(program, config, options.applied_to(config.settings), workload).status;
+    return options.run(program, config, options.applied_to(config.settings), workload, shard).status;
+  parse_devices(options.devices);
   list_workload(workload);
   return 0;
 }
@@ -35,6 +43,12 @@ int run(const Program& program, const RunOptions& options) {
 void add_run(Program& program) {
   const auto [command, options] = program.command("run", "Validate and time the points of a sweep", run);
   options->add_with_target(*command, "A config file, or an algorithm");
+  options->add_devices_option(*command);
+  command
+      ->add_option_function<std::string>(
+          "--shard", [&shard = options->shard](const std::string& given) { shard = given; },
+          "Run only part I of N, counting from 0")
+      ->type_name("I/N");
   command->add_flag("--dry-run", options->dry_run, "List the points, and run none");
 }
 

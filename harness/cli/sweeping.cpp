@@ -36,6 +36,11 @@ void ConfigOptions::add_with_target(CLI::App& command, const std::string& target
   add_to(command, "The result file. The default is a new one in results/");
 }
 
+void ConfigOptions::add_devices_option(CLI::App& command) {
+  command.add_option("--devices", devices, "The GPUs to run on at once, such as 0,2 or 0-3")
+      ->type_name("LIST");
+}
+
 Workload ConfigOptions::workload_of(const Config& config) const {
   Workload workload = warpsweep::workload_of(config.sweeps, LabelFilter(filter));
   if (workload.points.empty() && workload.searches.empty())
@@ -44,13 +49,25 @@ Workload ConfigOptions::workload_of(const Config& config) const {
 }
 
 FinishedSweep ConfigOptions::run(const Program& program, const Config& config, const Settings& settings,
-                                 const Workload& workload) const {
-  const Path path = output.empty() ? default_output(config.name, existing()) : Path(output);
+                                 const Workload& workload, const std::optional<Shard>& shard) const {
+  const std::vector<int> numbers = parse_devices(devices);
+  Json about{{"arguments", program.arguments}, {"config", config.source.json()}};
+  std::string name = config.name;
+  if (shard) {
+    about["shard"] = *shard;
+    name += fmt::format(".shard-{}-of-{}", shard->index, shard->count);
+  }
+  const Path path = output.empty() ? default_output(name, existing()) : Path(output);
   Output file(path, existing());
-  Supervisor supervisor(settings);
-  announce(supervisor.machine(), workload.points.size(), workload.searches.size());
-  SweepRun sweep(supervisor, workload.points, &file,
-                 {{"arguments", program.arguments}, {"config", config.source.json()}}, workload.searches);
+  Crew crew(settings, numbers);
+  announce(crew.machine(), workload.points.size(), workload.searches.size(), crew.size());
+  SweepRun sweep(crew, workload.points, &file, std::move(about), workload.searches);
+  if (workload.points.empty() && workload.searches.empty()) {
+    // There are more shards than work. Its file still tells merge that it is not missing.
+    sweep.run();
+    fmt::print(stderr, "Wrote {}\n", path.string());
+    return {0, path, {}, std::move(sweep).results()};
+  }
   const int status = run_and_summarize(sweep, ladder_tables, path);
   return {status, path, sweep.sources(), std::move(sweep).results()};
 }
@@ -62,13 +79,24 @@ std::string count_work(std::size_t points, std::size_t searches) {
                      searches == 1 ? "" : "es");
 }
 
-void announce(const Machine& machine, std::size_t points, std::size_t searches) {
+void announce(const Machine& machine, std::size_t points, std::size_t searches, std::size_t workers) {
   std::string place = machine.device.name;
   if (machine.backend == "cpu") place = "the cpu backend, which validates and reports no times";
   if (!machine.why_no_gpu.empty()) place += " (no GPU answers: " + machine.why_no_gpu + ")";
+  if (workers > 1) place += fmt::format(", with {} workers", workers);
   fmt::print(stderr, "{} on {}\n", count_work(points, searches), place);
   if (searches > 0 && machine.backend == "cpu")
     fmt::print(stderr, "With no times to follow, a search samples at random\n");
+}
+
+int exit_status_of(const std::vector<PointResult>& points) {
+  if (std::ranges::any_of(points, [](const PointResult& point) { return is_failure(point.outcome.status); }))
+    return 1;
+  if (std::ranges::any_of(points,
+                          [](const PointResult& point) { return point.outcome.status == Status::ok; }))
+    return 0;
+  fmt::print(stderr, "warpsweep: no point ran\n");
+  return 1;
 }
 
 int run_and_summarize(SweepRun& sweep, std::string (*tables)(std::span<PointResult>),
@@ -92,15 +120,7 @@ int run_and_summarize(SweepRun& sweep, std::string (*tables)(std::span<PointResu
   summarize();
   std::fflush(stdout);
   if (!output.empty()) fmt::print(stderr, "Wrote {}\n", output);
-
-  const auto& points = sweep.points();
-  if (std::ranges::any_of(points, [](const PointResult& point) { return is_failure(point.outcome.status); }))
-    return 1;
-  if (std::ranges::any_of(points,
-                          [](const PointResult& point) { return point.outcome.status == Status::ok; }))
-    return 0;
-  fmt::print(stderr, "warpsweep: no point ran\n");
-  return 1;
+  return exit_status_of(sweep.points());
 }
 
 }  // namespace warpsweep::cli

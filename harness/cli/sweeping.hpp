@@ -1,6 +1,7 @@
 #pragma once
 
 #include "harness/cli/commands.hpp"
+#include "harness/cluster/shard.hpp"
 #include "harness/config/config.hpp"
 #include "harness/config/points.hpp"
 #include "harness/run/sweep_run.hpp"
@@ -42,18 +43,25 @@ struct Target {
 
 /// The options of a command that sweeps a config into a result file.
 struct ConfigOptions : Target, SweepOptions {
+  std::string devices = "0";
+
+  void add_devices_option(CLI::App& command);
   void add_with_target(CLI::App& command, const std::string& target_help);
   /// Throws if there is none.
   Workload workload_of(const Config& config) const;
+  /// `workload` is the part of `shard`, if there is one.
   FinishedSweep run(const Program& program, const Config& config, const Settings& settings,
-                    const Workload& workload) const;
+                    const Workload& workload, const std::optional<Shard>& shard = {}) const;
 };
 
 /// Says on standard error what the points will run on.
-void announce(const Machine& machine, std::size_t points, std::size_t searches = 0);
+void announce(const Machine& machine, std::size_t points, std::size_t searches = 0, std::size_t workers = 1);
 
 /// "12 points", "2 searches", "12 points and 1 search".
 std::string count_work(std::size_t points, std::size_t searches);
+
+/// 1 if a point has failed or none has run, and else 0.
+int exit_status_of(const std::vector<PointResult>& points);
 
 /// Runs the sweep and prints `tables` of the finished points, also when it is cut short. Returns the exit
 /// status.

@@ -64,6 +64,8 @@ struct Settings {
   Index seed = 1;
   bool timed = true;
   bool guard_bands = true;
+  /// How many workers run at once, and so share this machine's cores.
+  int workers = 1;
 };
 
 }  // namespace warpsweep

@@ -1,8 +1,17 @@
 #include "harness/results/machine.hpp"
 
+#include <fmt/core.h>
+
 #include <nlohmann/json.hpp>
 
 namespace warpsweep {
+
+std::string model_of(const Machine& machine) {
+  if (machine.backend == "cpu") return "the cpu backend";
+  const Device& device = machine.device;
+  return fmt::format("{} (sm_{}, {} multiprocessors)", device.name, device.architecture,
+                     device.multiprocessors);
+}
 
 void to_json(Json& json, const Ceilings& ceilings) {
   json = {{"read_gb_per_s", rounded(ceilings.read_gb_per_s)},

@@ -19,6 +19,10 @@ struct Machine {
   std::optional<Ceilings> ceilings = {};
 };
 
+/// "NVIDIA H100 (sm_90, 132 multiprocessors)", or "the cpu backend". Only times of one model are ranked
+/// together.
+std::string model_of(const Machine& machine);
+
 void to_json(Json& json, const Ceilings& ceilings);
 void from_json(const Json& json, Ceilings& ceilings);
 void to_json(Json& json, const Machine& machine);

@@ -61,6 +61,8 @@ struct PointResult {
   std::optional<Rates> rates = {};
   std::optional<Counters> counters = {};
   std::optional<SearchStep> search = {};
+  /// Which of several devices ran it.
+  std::optional<int> device_index = {};
   bool remeasured = false;
   /// "best", "tied" or empty: see rank().
   std::string standing = {};

@@ -4,13 +4,14 @@
 #include <sys/socket.h>
 
 #include <array>
+#include <atomic>
 #include <csignal>
 #include <nlohmann/json.hpp>
 
 namespace warpsweep {
 namespace {
 
-volatile std::sig_atomic_t caught_signal = 0;
+std::atomic<int> caught_signal = 0;
 
 }  // namespace
 

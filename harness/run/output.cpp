@@ -12,16 +12,19 @@ Path numbered(const Path& stem, int number) {
 }
 
 int first_free_number(const Path& stem) {
-  std::error_code error;
   int number = 1;
-  while (exists(numbered(stem, number), error) || exists(Journal::path_for(numbered(stem, number)), error))
-    ++number;
+  while (is_taken(numbered(stem, number))) ++number;
   return number;
 }
 
 Path free_name(const Path& stem) { return numbered(stem, first_free_number(stem)); }
 
 }  // namespace
+
+bool is_taken(const Path& result_file) {
+  std::error_code error;
+  return exists(result_file, error) || exists(Journal::path_for(result_file), error);
+}
 
 Path default_output(const std::string& name, Existing existing) {
   const Path stem = Path("results") / name;

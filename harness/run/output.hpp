@@ -9,6 +9,9 @@ namespace warpsweep {
 /// What a run does about a result that is already there.
 enum class Existing { refuse, resume, replace };
 
+/// Whether the file or its journal is there.
+bool is_taken(const Path& result_file);
+
 /// results/NAME.json, or NAME-2.json and so on: the first that is free, or the last one taken to resume it.
 Path default_output(const std::string& name, Existing existing);
 

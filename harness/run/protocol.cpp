@@ -8,11 +8,11 @@ namespace warpsweep::protocol {
 
 Json encode(const Settings& settings) {
   return Json::array({settings.backend, settings.device_index, settings.timeout_s, settings.cache,
-                      settings.seed, settings.timed, settings.guard_bands});
+                      settings.seed, settings.timed, settings.guard_bands, settings.workers});
 }
 
 Settings decode_settings(const Json& json) {
-  return {json[0], json[1], json[2], json[3], json[4], json[5], json[6]};
+  return {json[0], json[1], json[2], json[3], json[4], json[5], json[6], json[7]};
 }
 
 Json encode(const Point& point) {

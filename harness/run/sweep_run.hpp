@@ -3,17 +3,18 @@
 #include <deque>
 
 #include "harness/results/search_summary.hpp"
+#include "harness/run/crew.hpp"
 #include "harness/run/fingerprint.hpp"
 #include "harness/run/output.hpp"
-#include "harness/run/supervisor.hpp"
+#include "harness/run/progress.hpp"
 
 namespace warpsweep {
 
-/// Takes points and searches through a supervisor, and into an output if there is one.
+/// Takes points and searches through a crew, and into an output if there is one.
 class SweepRun {
  public:
   /// `about` is added to the result's context. The points and searches must outlive the run.
-  SweepRun(Supervisor& supervisor, const std::vector<Point>& points, Output* output, Json about,
+  SweepRun(Crew& crew, const std::vector<Point>& points, Output* output, Json about,
            std::span<const Search> searches = {});
 
   /// Runs every point that the output does not hold already, and then writes the result. After an interrupt
@@ -37,28 +38,43 @@ class SweepRun {
     std::vector<PointResult> results;
     std::size_t given = 0;
     std::vector<const Search*> searches;
+    std::size_t tasks_left = 0;
     /// The positions of the points by their labels, where there are searches.
     std::unordered_map<std::string, std::size_t> slots;
     /// The variants of which a search has run a new point.
     std::set<const Variant*> searched_on;
   };
 
+  /// A piece of a group, which one worker does.
+  struct Task {
+    std::size_t group;
+    /// The slots of its given points, and where those that are to do start in `pending_`.
+    std::size_t first_slot;
+    std::size_t end_slot;
+    std::size_t first_pending = 0;
+    std::vector<const Search*> searches = {};
+  };
+
   std::size_t add(Group& group, const Point& point);
   std::size_t slot_of(Group& group, const Point& chosen);
   void recall_search(Group& group, const Search& search);
-  void run_groups(std::span<const Point* const> pending);
-  void run_search(Group& group, const Search& search);
-  void record(Group& group, std::size_t slot, Outcome outcome, bool remeasured);
-  void remeasure_finalists(Group& group);
+  void run_tasks();
+  void run_task(Crew::Member& member, std::size_t position, Progress& progress);
+  void run_search(Crew::Member& member, Group& group, const Search& search);
+  void record(const Crew::Member& member, Group& group, std::size_t slot, Outcome outcome, bool remeasured);
+  void remeasure_finalists(Crew::Member& member, Group& group);
   void finish();
   bool has_times() const;
   Json context() const;
 
-  Supervisor& supervisor_;
+  Crew& crew_;
   Output* output_;
   Json about_;
   Fingerprints fingerprints_;
   std::vector<Group> groups_;
+  std::vector<Task> tasks_;
+  /// The given points that are to do, task by task.
+  std::vector<const Point*> pending_;
   std::deque<Point> chosen_;
   std::map<const Search*, SearchSummary> summaries_;
   /// How many of the output's earlier points this run has too, unchanged.

@@ -13,6 +13,7 @@
 #include "harness/run/channel.hpp"
 #include "harness/run/evaluator.hpp"
 #include "harness/run/protocol.hpp"
+#include "harness/support/process.hpp"
 
 namespace warpsweep {
 namespace {
@@ -87,6 +88,7 @@ void serve_as_worker(const Catalog& catalog) {
   std::unique_ptr<Backend> backend;
   try {
     const Settings settings = protocol::decode_settings(channel.receive().at("settings"));
+    share_cores_among(settings.workers);
     Machine machine;
     backend = open_backend(settings, machine);
     machine.device = backend->device();

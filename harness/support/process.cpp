@@ -20,6 +20,8 @@
 namespace warpsweep {
 namespace {
 
+int core_sharers = 1;
+
 /// Profilers reach children through LD_PRELOAD, and through a posix_spawnp of their own that puts it back.
 int spawn_unprofiled(pid_t* child, const char* program, const posix_spawn_file_actions_t* actions,
                      const posix_spawnattr_t* attributes, char* const* words, char* const* environment) {
@@ -86,8 +88,11 @@ ToolOutput run_tool(const Command& command, const std::string& input) {
 
 int usable_cores() {
   cpu_set_t cores;
-  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : CPU_SETSIZE;
+  const int all = sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : CPU_SETSIZE;
+  return std::max(all / core_sharers, 1);
 }
+
+void share_cores_among(int processes) { core_sharers = processes; }
 
 double available_memory() {
   double bytes = std::numeric_limits<double>::infinity();

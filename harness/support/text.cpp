@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <charconv>
 #include <numeric>
 
 namespace warpsweep {
@@ -60,6 +61,14 @@ std::vector<std::string_view> split_cells(std::string_view line, char separator)
     start = end + 1;
   }
   return cells;
+}
+
+std::optional<int> whole_number(std::string_view text) {
+  text = trim(text);
+  int number = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+  if (error != std::errc() || end != text.end() || text.starts_with('-')) return std::nullopt;
+  return number;
 }
 
 std::string join(const std::vector<std::string>& parts, std::string_view separator) {

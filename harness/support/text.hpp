@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -11,6 +12,8 @@ std::string_view trim(std::string_view text);
 std::vector<std::string> split(std::string_view text, char separator);
 /// As in CSV: a separator inside quotes is none. Each cell is trimmed, and loses the quotes around it.
 std::vector<std::string_view> split_cells(std::string_view line, char separator);
+/// The value of decimal digits with nothing but spaces around them, if an int holds it.
+std::optional<int> whole_number(std::string_view text);
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
 
 /// Cuts `text` to about `limit` bytes, and makes control characters other than line ends harmless.

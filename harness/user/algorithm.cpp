@@ -152,8 +152,8 @@ Algorithm read_algorithm(const Node& node, const Catalog& catalog, const Path& f
   std::shared_ptr<const DataFile> file;
   if (reference.is_object()) {
     algorithm.reference_kernel = read_reference_kernel(reference, algorithm, folder);
-    algorithm.definition =
-        Definition::encode(node.json(), folder, digest(algorithm.reference_kernel->definition));
+    algorithm.definition = Definition::encode(node.json(), folder,
+                                              Definition::digest_in(algorithm.reference_kernel->definition));
   } else {
     file = reference.blame(
         [&, name = reference.text()] { return std::make_shared<DataFile>(folder / name, Content::numbers); });

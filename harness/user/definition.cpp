@@ -21,6 +21,10 @@ Definition Definition::decode(const std::string& text) {
   return {Node::made(json["json"].dump(), "the config"), std::string(path.begin(), path.end())};
 }
 
+std::string Definition::digest_in(const std::string& text) {
+  return text.empty() ? "" : Json::parse(text)["digest"].get<std::string>();
+}
+
 std::string read_name(const Node& node) {
   const Node given = node.at("name");
   std::string name = lower_case(trim(given.text()));

@@ -13,6 +13,8 @@ struct Definition {
   /// `digest` is that of the files which the part names.
   static std::string encode(const Json& json, const Path& folder, const std::string& digest);
   static Definition decode(const std::string& text);
+  /// The digest in an encoded definition, or nothing for a built-in's empty one.
+  static std::string digest_in(const std::string& text);
 };
 
 /// The "name" of a user's variant or algorithm, in lower case.

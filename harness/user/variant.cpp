@@ -17,6 +17,13 @@ namespace {
 /// A command line could not tell a param of such a name from the setting.
 constexpr std::array settings_names{"backend", "timeout_s", "cache", "seed", "variants"};
 
+/// Leaves out the #line marks, so that copies of a file in other folders agree.
+std::string digest_without_paths(std::string_view text) {
+  std::vector<std::string> lines = split(text, '\n');
+  std::erase_if(lines, [](const std::string& line) { return line.starts_with("#line "); });
+  return digest(join(lines, "\n"));
+}
+
 struct ScratchRule {
   std::string name;
   /// That of the output, unless it is given.
@@ -155,16 +162,17 @@ Variant read_kernels(const Node& node, std::string name, const Algorithm& algori
     if (!same_name(key, "params")) json[key] = value.json();
   }
   for (const Node::Member& param : params) json["params"][param.name] = nullptr;
-  Variant variant{.name = std::move(name),
-                  .technique = Technique::user,
-                  .plan = [=](const Request& request) { return recipe->plan(request, differences); },
-                  .definition = Definition::encode(json, folder, digest(program.outline().text())),
-                  .differences = differences.in_words(),
-                  .leeway = differences.leeway(),
-                  .objection =
-                      [=](const Values& problem, const Values& values) {
-                        return differences.objection(recipe->scope(problem, values));
-                      }};
+  Variant variant{
+      .name = std::move(name),
+      .technique = Technique::user,
+      .plan = [=](const Request& request) { return recipe->plan(request, differences); },
+      .definition = Definition::encode(json, folder, digest_without_paths(program.outline().text())),
+      .differences = differences.in_words(),
+      .leeway = differences.leeway(),
+      .objection =
+          [=](const Values& problem, const Values& values) {
+            return differences.objection(recipe->scope(problem, values));
+          }};
   for (const Node::Member& param : params) variant.params.push_back({param.name, {}, 0});
   return variant;
 }

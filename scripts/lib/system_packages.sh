@@ -33,6 +33,8 @@ missing_packages() {
   [[ $tests == ON ]] || return 0
   has_header gtest/gtest.h || echo libgtest-dev required
   [[ -e /usr/share/benchmark/compare.py ]] || echo libbenchmark-tools optional
+  # A machine that has a cluster's own Slurm keeps it. slurm-wlm brings munge.
+  has_program sbatch || echo slurm-wlm optional
   has_program chromium || echo chromium optional
   has_program clang-format-19 || echo clang-format-19 optional
   has_program clang-tidy-22 || has_program clang-tidy-19 || echo "$(newest_clang_tidy)" optional
