@@ -76,6 +76,8 @@ def test_searches_are_merged():
     result = read_result("out.json")
     validate(result, "result")
     assert [search["variant"] for search in result["context"]["searches"]] == ["naive", "shared"]
+    warpsweep("report", "out.json", "-o", "plots")
+    assert "out is of a search" in Path("plots/index.html").read_text()
 
 
 def test_missing_repeated_and_foreign_shards_are_named():
