@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "harness/support/installation.hpp"
+
 namespace warpsweep::user {
 namespace {
 
@@ -48,7 +50,9 @@ void shield_header(const Outline& at, std::size_t hash, const std::vector<std::s
   std::string hide;
   std::string restore;
   for (const std::string& macro : macros) {
-    if (!at.settings().contains(macro) || at.settings().at(macro).front().first < hash) continue;
+    if (!at.settings().contains(macro) || at.is_constant(macro) ||
+        at.settings().at(macro).front().first < hash)
+      continue;
     hide += fmt::format("#pragma push_macro(\"{0}\")\n#undef {0}\n", macro);
     restore += fmt::format("#pragma pop_macro(\"{}\")\n", macro);
   }
@@ -93,13 +97,39 @@ void replace_dynamic_shared(const Outline& at, std::size_t shared, Edits& edits)
   }
 }
 
+/// Makes the cpu backend compile the branches that a GPU runs, unless there is assembly, which needs the
+/// others. The library's headers have branches of their own for that backend.
+void take_device_branches(const Outline& at, Edits& edits) {
+  const std::string library = '"' + (weakly_canonical(installation::kernels()) / "").string();
+  std::vector<std::size_t> tests;
+  bool in_library = false;
+  for (std::size_t i = 0; i < at.size(); ++i) {
+    if (at[i] == "#" && at[i + 1] == "line") in_library = at[i + 3].text.starts_with(library);
+    if (in_library) continue;
+    if (at[i] == "asm" || at[i] == "__asm" || at[i] == "__asm__") return;
+    if (at[i] == "__CUDA_ARCH__" || at[i] == "__CUDACC__") tests.push_back(i);
+  }
+  for (const std::size_t i : tests)
+    edits.replace(at[i], at[i], at[i] == "__CUDACC__" ? "WARPSWEEP_CUDACC" : "WARPSWEEP_CUDA_ARCH");
+}
+
 }  // namespace
+
+std::string macro_for(const Outline& source, const std::string& name) {
+  return source.is_constant(name) ? "warpsweep_value_of_" + name : name;
+}
 
 ProgramText adapt(const Outline& source, const std::vector<std::string>& macros) {
   Edits edits(source.text());
   for (const std::string& macro : macros) {
     if (!source.settings().contains(macro)) continue;
-    for (const auto& [first, last] : source.settings().at(macro)) edits.replace(source[first], source[last]);
+    for (const auto& [first, last] : source.settings().at(macro)) {
+      if (source[first] == "#") {
+        edits.replace(source[first], source[last]);
+      } else {
+        edits.replace(source[first + 2], source[last], macro_for(source, macro));
+      }
+    }
   }
   for (std::size_t i = 0; i < source.size(); ++i) {
     if (starts_include(source, i)) shield_header(source, i, macros, edits);
@@ -108,6 +138,7 @@ ProgramText adapt(const Outline& source, const std::vector<std::string>& macros)
   }
   std::string for_gpu = edits.apply();
 
+  take_device_branches(source, edits);
   for (const auto& [first, last] : source.launch_brackets()) edits.replace(source[first], source[last]);
   for (std::size_t i = 0; i < source.size(); ++i) {
     if (starts_include(source, i)) replace_header(source, i, edits);

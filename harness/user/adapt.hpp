@@ -9,4 +9,7 @@ namespace warpsweep::user {
 /// values for `macros` are gone, since they would win over ours.
 ProgramText adapt(const Outline& source, const std::vector<std::string>& macros);
 
+/// The macro through which those copies take the value of `name`. A constant keeps its name, type and scope.
+std::string macro_for(const Outline& source, const std::string& name);
+
 }  // namespace warpsweep::user

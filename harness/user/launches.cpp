@@ -74,8 +74,8 @@ void LaunchRule::read_kernel(const Node& launch, const Vocabulary& names, const 
     if (!in_arguments && token.is_name()) function = token.text;
     if (in_arguments && std::ranges::count(names.values, token.text) > 0)
       template_values_.emplace(token.text);
+    if (token.is_name()) used_.emplace(token.text);
   }
-  used_.insert(template_values_.begin(), template_values_.end());
 
   if (source.may_hide_kernels()) return;
   const auto found = source.kernels().find(function);

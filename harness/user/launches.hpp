@@ -20,7 +20,7 @@ class LaunchRule {
   /// Throws InputError, also if `source` plainly has no such kernel.
   LaunchRule(const Node& node, const Vocabulary& names, const Outline& source);
 
-  /// The values and buffers that it depends on.
+  /// The values and buffers that it depends on, and the words of its kernel's name.
   const std::set<std::string>& names_used() const { return used_; }
 
   /// `buffer_for` gives the buffer that stands in for one that the config names.

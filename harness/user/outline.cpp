@@ -15,7 +15,11 @@ bool ends_statement(const Token& token) {
 }  // namespace
 
 Outline::Outline(std::string_view text)
-    : text_(text), tokens_(tokenize(text)), closers_(size(), size() - 1), scopes_(size(), Scope::file) {
+    : text_(text),
+      tokens_(tokenize(text)),
+      closers_(size(), size() - 1),
+      scopes_(size(), Scope::file),
+      owners_(size()) {
   match_brackets();
   find_launch_brackets();
   find_functions();
@@ -28,7 +32,7 @@ Outline::Outline(std::string_view text)
       note_kernel(i);
     } else if (at[i] == "template" && at[i + 1] == "<") {
       note_template(i + 1);
-    } else if (at[i].is_name() && at[i + 1] == "=") {
+    } else if (at[i].is_name() && (at[i + 1] == "=" || at[i + 1] == "{")) {
       note_constant(i);
     }
   }
@@ -53,6 +57,27 @@ std::vector<std::string> Outline::constant_variables() const {
     names.emplace_back(tokens_[i].text);
   }
   return names;
+}
+
+bool Outline::is_reached(const std::string& name, const std::set<std::string>& from) const {
+  std::vector<std::string_view> pending(from.begin(), from.end());
+  pending.emplace_back();
+  std::set<std::string_view> reached;
+  while (!pending.empty()) {
+    const auto uses = uses_.find(pending.back());
+    pending.pop_back();
+    if (uses == uses_.end()) continue;
+    for (const std::string_view used : uses->second) {
+      if (reached.insert(used).second) pending.push_back(used);
+    }
+  }
+  return reached.contains(name);
+}
+
+bool Outline::is_constant(const std::string& name) const {
+  const auto found = settings_.find(name);
+  return found != settings_.end() &&
+         std::ranges::none_of(found->second, [&](Span span) { return tokens_[span.first] == "#"; });
 }
 
 void Outline::match_brackets() {
@@ -104,25 +129,51 @@ void Outline::find_functions() {
 void Outline::note_directive(std::size_t hash) {
   const Token& verb = (*this)[hash + 1];
   const std::size_t end = directive_end(hash);
-  if ((verb == "define" || verb == "undef") && hash + 2 <= end)
-    settings_[std::string(tokens_[hash + 2].text)].emplace_back(hash, end);
+  if ((verb != "define" && verb != "undef") || hash + 2 > end) return;
+  settings_[std::string(tokens_[hash + 2].text)].emplace_back(hash, end);
+  note_owner(hash + 2, {hash, end});
 }
 
-/// "static const int NAME = 16;". In a function, the value must hold no name.
+void Outline::note_owner(std::size_t name, Span span) {
+  for (std::size_t i = span.first; i <= span.second; ++i) owners_[i] = tokens_[name].text;
+}
+
+/// "static const int NAME".
 void Outline::note_constant(std::size_t name) {
   const Outline& at = *this;
   std::size_t first = name;
-  bool is_constant = false;
+  bool has_const = false;
   while (name - first < longest_declaration && at[first - 1].directive == 0 &&
          (at[first - 1].is_name() || at[first - 1] == ":")) {
     --first;
-    is_constant = is_constant || at[first] == "const" || at[first] == "constexpr";
+    has_const = has_const || at[first] == "const" || at[first] == "constexpr";
   }
-  if (!is_constant || (!ends_statement(at[first - 1]) && at[first - 1].directive == 0)) return;
-  for (std::size_t last = name + 2; last < name + longest_declaration; ++last) {
-    if (at[last] == ";")
-      return static_cast<void>(settings_[std::string(at[name].text)].emplace_back(first, last));
-    if (ends_statement(at[last]) || at[last] == "," || (at[last].is_name() && is_in_function(name))) return;
+  if (has_const && (ends_statement(at[first - 1]) || at[first - 1].directive != 0)) note_declarators(name);
+}
+
+/// "A = 16, B{4};". In a function, a value must hold no name.
+void Outline::note_declarators(std::size_t name) {
+  const Outline& at = *this;
+  const auto is_declarator = [&](std::size_t i) {
+    return at[i].is_name() && (at[i + 1] == "=" || at[i + 1] == "{");
+  };
+  for (;;) {
+    bool is_fixed = true;
+    std::size_t end = name + 2;
+    for (int depth = 0; !ends_statement(at[end]) && (depth > 0 || at[end] != ","); ++end) {
+      if (end == name + longest_declaration || at[end].directive != 0) return;
+      if (at[end] == "(") ++depth;
+      if (at[end] == ")") --depth;
+      is_fixed = is_fixed && !(at[end].is_name() && is_in_function(name));
+    }
+    const std::size_t next = at[name + 1] == "{" && at[end] == "}" ? end + 1 : end;
+    if (at[next] != ";" && (at[next] != "," || !is_declarator(next + 1))) return;
+    if (is_fixed && end > name + 2) {
+      settings_[std::string(at[name].text)].emplace_back(name, end - 1);
+      if (!is_in_function(name)) note_owner(name, {name, end - 1});
+    }
+    if (at[next] == ";") return;
+    name = next + 1;
   }
 }
 
@@ -146,6 +197,9 @@ void Outline::note_kernel(std::size_t keyword) {
   if (open == 0 || !at[open - 1].is_name()) return;
   const std::string name(at[open - 1].text);
   may_hide_kernels_ = may_hide_kernels_ || settings_.contains(name);
+  const std::size_t body = closers_[open] + 1;
+  if (at[body] == "{" && !settings_.contains(name) && owners_[keyword].empty())
+    note_owner(open - 1, {keyword, closers_[body]});
 
   std::size_t count = 1;
   bool is_plain = true;
@@ -159,15 +213,21 @@ void Outline::note_kernel(std::size_t keyword) {
 }
 
 void Outline::find_uses() {
+  const Outline& at = *this;
   for (std::size_t i = 0; i < size(); ++i) {
     if (!tokens_[i].is_name() || scopes_[i] == Scope::host_function) continue;
     const std::string name(tokens_[i].text);
     if (const auto setting = settings_.find(name); setting != settings_.end()) {
       const auto after = std::ranges::upper_bound(setting->second, Span{i, size()});
       const bool is_own = after != setting->second.begin() && i <= std::prev(after)->second;
-      if (is_own || (*this)[i - 1] == "ifndef") continue;
+      const bool guards_default = at[i - 1] == "ifndef" && at[i + 2] == "define" && at[i + 3] == at[i].text;
+      if (is_own || guards_default) continue;
     }
     used_.insert(name);
+    uses_[owners_[i]].insert(at[i].text);
+    const Token& before = at[at[i - 1] == "(" ? i - 2 : i - 1];
+    if (at[i].directive == 0 || (before != "ifdef" && before != "ifndef" && before != "defined"))
+      read_.insert(name);
     if (!settings_.contains(name) && tokens_[i].directive == 0) note_variable(i);
   }
 }

@@ -25,10 +25,18 @@ class Outline {
   std::size_t directive_end(std::size_t position) const;
   bool is_in_function(std::size_t position) const { return scopes_[position] != Scope::file; }
 
-  /// Where the file gives each name a fixed value: by #define (and #undef), or as a constant.
+  /// Where the file gives each name a fixed value: by #define (and #undef), from the # on, or as a
+  /// constant, from the name to the end of the value.
   const std::map<std::string, std::vector<Span>>& settings() const { return settings_; }
   /// Whether the name occurs anywhere but in its own setting and in host code.
   bool kernels_may_use(const std::string& name) const { return used_.contains(name); }
+  /// Whether it does so in code that may run, given the names that a config uses. Other kernels, and macros
+  /// and constants that nothing needs, do not count.
+  bool is_reached(const std::string& name, const std::set<std::string>& from) const;
+  /// Whether the file sets the name, and only as a constant.
+  bool is_constant(const std::string& name) const;
+  /// Whether the file only asks if the name is defined.
+  bool is_switch(const std::string& name) const { return used_.contains(name) && !read_.contains(name); }
   bool is_template_parameter(const std::string& name) const { return template_parameters_.contains(name); }
   /// Whether device code declares a variable or a parameter of this name, which is no setting.
   bool is_variable(const std::string& name) const { return variables_.contains(name); }
@@ -52,6 +60,8 @@ class Outline {
   void find_functions();
   void note_directive(std::size_t hash);
   void note_constant(std::size_t name);
+  void note_declarators(std::size_t name);
+  void note_owner(std::size_t name, Span span);
   void note_template(std::size_t opener);
   void note_kernel(std::size_t keyword);
   void find_uses();
@@ -62,9 +72,14 @@ class Outline {
   /// For each ( and {, the position of its partner, or else of the last token.
   std::vector<std::size_t> closers_;
   std::vector<Scope> scopes_;
+  /// For each token, the name of the kernel, macro or file's constant that it is part of, if any.
+  std::vector<std::string_view> owners_;
+  /// The names that each of those uses.
+  std::map<std::string_view, std::set<std::string_view>> uses_;
   std::vector<Span> launch_brackets_;
   std::map<std::string, std::vector<Span>> settings_;
   std::set<std::string> used_;
+  std::set<std::string> read_;
   std::set<std::string> variables_;
   std::set<std::string> given_a_number_;
   std::set<std::string> template_parameters_;

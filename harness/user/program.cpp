@@ -43,7 +43,8 @@ std::string Program::read_text(const Node& variant, const Path& folder) {
   return source.blame([&, name = source.text()] { return flatten(folder / name, folders); });
 }
 
-void Program::offer_macro(const std::string& name, bool config_uses_it, const Node& place) {
+void Program::offer_macro(const std::string& name, const std::set<std::string>& used_by_config,
+                          const Node& place) {
   if (fixed_macros_.contains(name)) place.fail(name + " is also set by -D in \"options\"");
   const bool is_template_parameter = outline_.is_template_parameter(name);
   if (outline_.is_given_a_number(name) && !is_template_parameter)
@@ -52,21 +53,23 @@ void Program::offer_macro(const std::string& name, bool config_uses_it, const No
         name));
   const bool is_used =
       outline_.kernels_may_use(name) && !is_template_parameter && !outline_.is_variable(name);
-  if (is_used || (outline_.settings().contains(name) && !is_template_parameter)) macros_.push_back(name);
-  if (is_used) return;
+  const bool is_set = outline_.settings().contains(name);
+  if (is_used || outline_.is_constant(name) || (is_set && !is_template_parameter)) macros_.push_back(name);
+  // Without a value of its own, the file needs ours even for code that does not run.
+  if (is_used && (!is_set || outline_.is_reached(name, used_by_config))) return;
 
   std::vector<std::string> sizes;
   for (const auto& [size, places] : outline_.settings()) {
-    if (outline_.kernels_may_use(size)) sizes.push_back(size);
+    if (outline_.is_reached(size, used_by_config)) sizes.push_back(size);
   }
   if (const auto twin = match_name(name, sizes); twin && !is_template_parameter)
     place.fail(fmt::format("the source spells it {}, and would keep its own value", *twin));
-  if (config_uses_it) return;
+  if (used_by_config.contains(name)) return;
   std::string message =
       fmt::format("neither a kernel nor a launch uses {}, so all its values would run the same code", name);
   if (is_template_parameter) {
     message += fmt::format(R"(; pass it in the kernel's name, as in "kernel<{}>")", name);
-  } else if (!sizes.empty()) {
+  } else if (!is_set && !sizes.empty()) {
     message += ": " + unknown_name("macro", name, sizes);
   }
   place.fail(message);
@@ -77,14 +80,27 @@ std::function<UserCode(const Scope&)> Program::code() const {
   std::string fixed = "#line 1 \"the config's macros\"\n";
   for (const auto& [name, value] : fixed_macros_) {
     replaced.push_back(name);
-    fixed += fmt::format("#define {} {}\n", name, value);
+    fixed += fmt::format("#define {} {}\n", macro_for(outline_, name), value);
   }
   const auto program = std::make_shared<ProgramText>(adapt(outline_, replaced));
   program->options = options_;
-  return [program, fixed, macros = macros_](const Scope& scope) {
+  struct Macro {
+    std::string name;
+    std::string in_copy;
+    bool is_switch;
+  };
+  std::vector<Macro> macros;
+  macros.reserve(macros_.size());
+  for (const std::string& name : macros_)
+    macros.push_back(
+        {name, macro_for(outline_, name), outline_.is_switch(name) && !outline_.is_constant(name)});
+  return [program, fixed, macros](const Scope& scope) {
     UserCode code{program, fixed};
-    for (const std::string& name : macros)
-      code.macros += fmt::format("#define {} {}\n", name, in_cpp(scope.at(name)));
+    for (const auto& [name, in_copy, is_switch] : macros) {
+      const std::string value = in_cpp(scope.at(name));
+      if (!is_switch || (value != "0" && value != "false"))
+        code.macros += fmt::format("#define {} {}\n", in_copy, value);
+    }
     return code;
   };
 }

@@ -18,9 +18,9 @@ class Program {
   const Outline& outline() const { return outline_; }
 
   /// Makes `name` a macro, unless the source has the name for something else: a template parameter, or a
-  /// variable. Throws InputError at `place` if its value would change nothing, given whether
-  /// the config itself uses it.
-  void offer_macro(const std::string& name, bool config_uses_it, const Node& place);
+  /// variable. Throws InputError at `place` if its value would change nothing, given the names that
+  /// the config itself uses.
+  void offer_macro(const std::string& name, const std::set<std::string>& used_by_config, const Node& place);
 
   /// What to compile at each point, given the macros that were offered.
   std::function<UserCode(const Scope&)> code() const;

@@ -64,7 +64,7 @@ class Recipe {
               R"(no launch is given "out". A kernel that works in place takes "out", with "differences": {"out_starts_as": INPUT})");
     }
     for (const auto* macros : {&params, &defines}) {
-      for (const auto& [name, place] : *macros) program.offer_macro(name, used_.contains(name), place);
+      for (const auto& [name, place] : *macros) program.offer_macro(name, used_, place);
     }
     code_ = program.code();
   }

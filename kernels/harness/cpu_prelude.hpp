@@ -56,7 +56,7 @@ WARPSWEEP_UNCHECKED T atomically(T* address, Update update) {
 }
 
 template <auto kernel, class... Parameters>
-WARPSWEEP_UNCHECKED KernelEntry entry_for(void (*)(Parameters...)) {
+WARPSWEEP_UNCHECKED constexpr KernelEntry entry_for(void (*)(Parameters...)) {
   // Braces, unlike a call's parentheses, take the arguments strictly from left to right.
   struct Call {
     WARPSWEEP_UNCHECKED explicit Call(const Parameters&... arguments) { kernel(arguments...); }

@@ -5,6 +5,10 @@
 #define __managed__
 #define __noinline__
 
+// What the file's __CUDACC__ and __CUDA_ARCH__ are rewritten to. The system's headers must not see those.
+#define WARPSWEEP_CUDACC 1
+#define WARPSWEEP_CUDA_ARCH 900
+
 // As in cpu_prelude.hpp, but in a way that <cstring> can live with.
 #define WARPSWEEP_HAS_MEMCPY
 extern "C" void* memcpy(void* to, const void* from, unsigned long bytes) noexcept

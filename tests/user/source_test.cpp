@@ -25,7 +25,9 @@ TEST(UserSource, OnlyCodeIsChanged) {
       kept +
       "#  define N \\\n 3 // three\nstatic const int M = 1 << 4;\nint main() { k<<<N >> 1,\n M>>>(N); }\n";
   const ProgramText copy = user::adapt(user::Outline(text), {"N", "M"});
-  EXPECT_EQ(copy.for_cpu, kept + "\\\n // three\n\nint warpsweep_users_main() { k\n(N); }\n");
+  EXPECT_EQ(copy.for_cpu, kept +
+                              "\\\n // three\nstatic const int M = warpsweep_value_of_M;\nint "
+                              "warpsweep_users_main() { k\n(N); }\n");
   EXPECT_NE(copy.for_gpu.find("k<<<N >> 1,\n M>>>(N)"), std::string::npos);
 }
 

@@ -121,9 +121,14 @@ void BlockRunner::finish_thread() {
 }
 
 void BlockRunner::access(const void* address, std::size_t bytes, AccessKind kind, Caller caller) {
-  if (unfinished_ == 0) return;  // A file's static objects are being made or destroyed.
-  // Code with a race on purpose counts on a warp's lanes to run in step.
-  if (block_.tolerated.has(Diagnosis::race) && memory_.is_shared(address)) yield();
+  // Code with a race on purpose counts on a warp's lanes to run in step. Other warps wait, or a
+  // barrier that is missing between warps would do no harm.
+  if (block_.tolerated.has(Diagnosis::race) && memory_.is_shared(address)) {
+    const auto others =
+        std::ranges::find_if(ready_, [&](int thread) { return thread / lanes != current_ / lanes; });
+    ready_.insert(others == ready_.begin() ? ready_.end() : others, current_);
+    wait();
+  }
   while (!memory_.check(address, bytes, {caller.place, 0, static_cast<std::uint16_t>(current_), kind}) &&
          !is_built_in(address)) {
     const MemoryChecker::Finding& finding = memory_.finding();
@@ -160,6 +165,7 @@ int BlockRunner::barrier(bool vote, Caller caller) {
 
 void BlockRunner::release_barrier() {
   for (const int thread : at_barrier_) threads_[thread].received.value = votes_;
+  if (block_.tolerated.has(Diagnosis::race)) std::ranges::sort(at_barrier_);  // Brings each warp together.
   std::ranges::copy(at_barrier_, std::back_inserter(ready_));
   at_barrier_.clear();
   votes_ = 0;

@@ -15,7 +15,7 @@ namespace warpsweep::cpu {
 namespace {
 
 std::string entry_points(const Unit& unit) {
-  std::string text = "static const warpsweep_cpu::KernelEntry warpsweep_kernels[] = {\n";
+  std::string text = "static constexpr warpsweep_cpu::KernelEntry warpsweep_kernels[] = {\n";
   for (const std::string& kernel : unit.kernels) {
     text += fmt::format("  warpsweep_cpu::entry_for<{0}>({0}),\n", address_expression(kernel));
   }
@@ -159,13 +159,16 @@ Toolchain host_toolchain() {
       command.insert(command.end(), {"-include", prelude, "-include", unit.source});
       return CompileJob{command, entry_points(unit)};
     }
-    // The linker drops the host code, with all that it would need.
+    // The linker drops the host code, with all that it would need, and every constructor. So a constant such
+    // as 1.0f / 0.0f must be folded, which traps would forbid.
     const Path extras = prelude.parent_path() / "cpu_program.hpp";
-    command.insert(command.end(), {"-include", extras, "-fexceptions", "-fpermissive", "-ffunction-sections",
-                                   "-fdata-sections", "-Wl,--gc-sections"});
+    const Path script = prelude.parent_path() / "cpu_program.ld";
+    command.insert(command.end(),
+                   {"-include", extras, "-fexceptions", "-fpermissive", "-fno-trapping-math",
+                    "-ffunction-sections", "-fdata-sections", "-Wl,--gc-sections", "-T", script});
     return CompileJob{.command = command,
                       .input = user.macros + user.program->for_cpu + after_user_code() + entry_points(unit),
-                      .dependencies = source_digest(extras)};
+                      .dependencies = source_digest(extras) + source_digest(script)};
   };
   return {split(run_tool({compiler, "--version"}).log, '\n').front(), prelude, job};
 }
