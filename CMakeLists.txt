@@ -1,18 +1,25 @@
 cmake_minimum_required(VERSION 3.22)
-project(warpsweep LANGUAGES CXX)
+project(warpsweep VERSION 0.2.0 DESCRIPTION "Validates, times and tunes CUDA kernels" LANGUAGES CXX)
 
 option(WARPSWEEP_CUDA "Build the cuda backend if a CUDA Toolkit is found" ON)
 option(WARPSWEEP_TESTS "Build the tests" OFF)
 option(WARPSWEEP_WERROR "Treat warnings as errors" OFF)
+option(WARPSWEEP_FUZZ "Build the parsers' fuzzers, which need clang" OFF)
+option(WARPSWEEP_INSTALL "Have warpsweep's files installed" ${PROJECT_IS_TOP_LEVEL})
 
-if(NOT CMAKE_BUILD_TYPE)
+if(NOT CMAKE_BUILD_TYPE AND PROJECT_IS_TOP_LEVEL)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+elseif(NOT CMAKE_BUILD_TYPE)
+  # For this folder alone. Without optimization, the CPU references take many times as long.
+  add_compile_options(-O2)
 endif()
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
-set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+if(PROJECT_IS_TOP_LEVEL)
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+endif()
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 find_package(nlohmann_json 3.10 REQUIRED)
@@ -22,9 +29,14 @@ find_package(PNG REQUIRED)
 find_package(JPEG REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(Threads REQUIRED)
-set(Boost_USE_STATIC_LIBS ON)
+# With the static library the program starts anywhere, but conda-forge has only the shared one.
+find_library(WARPSWEEP_BOOST_CONTEXT_ARCHIVE libboost_context.a)
+if(WARPSWEEP_BOOST_CONTEXT_ARCHIVE)
+  set(Boost_USE_STATIC_LIBS ON)
+endif()
 find_package(Boost QUIET CONFIG COMPONENTS context)
 find_package(benchmark 1.7.1 QUIET CONFIG)
+include(cmake/layout.cmake)
 include(cmake/cuda.cmake)
 
 # What every target of the project is built with.
@@ -34,6 +46,13 @@ target_compile_options(warpsweep_common INTERFACE
   $<$<COMPILE_LANGUAGE:CXX>:-Wall -Wextra $<$<BOOL:${WARPSWEEP_WERROR}>:-Werror>>
   # With optimization, g++ 12 and 13 raise these falsely inside std::string.
   $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-restrict -Wno-maybe-uninitialized>)
+
+# From version 11 on, fmt::join and then fmt::format left the light headers that declare them before.
+add_library(warpsweep_fmt INTERFACE)
+target_link_libraries(warpsweep_fmt INTERFACE fmt::fmt)
+if(fmt_VERSION VERSION_GREATER_EQUAL 11)
+  target_compile_options(warpsweep_fmt INTERFACE "SHELL:-include fmt/ranges.h")
+endif()
 
 # Adds the .cpp files of a folder to a target. They compile as one, since parsing the JSON and command-line
 # libraries is most of the build.
@@ -46,8 +65,29 @@ function(warpsweep_add_folder target folder)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 endfunction()
 
+# What an outside program links. It brings none of the warnings and libraries that only our own sources need.
+add_library(warpsweep_library INTERFACE)
+add_library(warpsweep::warpsweep ALIAS warpsweep_library)
+set_target_properties(warpsweep_library PROPERTIES EXPORT_NAME warpsweep)
+target_compile_features(warpsweep_library INTERFACE cxx_std_20)
+target_include_directories(warpsweep_library INTERFACE
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}> $<INSTALL_INTERFACE:${WARPSWEEP_INSTALL_HEADERS}>)
+target_link_libraries(warpsweep_library INTERFACE $<LINK_ONLY:warpsweep_variants> OpenMP::OpenMP_CXX)
+target_compile_definitions(warpsweep_library INTERFACE
+  $<BUILD_INTERFACE:WARPSWEEP_LINKED_ROOT="${PROJECT_SOURCE_DIR}">
+  $<BUILD_INTERFACE:WARPSWEEP_LINKED_HELPERS="${PROJECT_BINARY_DIR}/lib">
+  $<INSTALL_INTERFACE:WARPSWEEP_LINKED_ROOT="$<INSTALL_PREFIX>/${WARPSWEEP_INSTALL_ROOT}">
+  $<INSTALL_INTERFACE:WARPSWEEP_LINKED_HELPERS="$<INSTALL_PREFIX>/${WARPSWEEP_INSTALL_HELPERS}">)
+
+add_subdirectory(kernels)
 add_subdirectory(harness)
 add_subdirectory(variants)
+if(WARPSWEEP_INSTALL)
+  include(cmake/install.cmake)
+endif()
+if(WARPSWEEP_FUZZ)
+  add_subdirectory(tests/fuzz)
+endif()
 if(WARPSWEEP_TESTS)
   add_subdirectory(tests)
 endif()

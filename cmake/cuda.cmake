@@ -55,6 +55,6 @@ function(warpsweep_vendor_module name)
   add_library(vendor_${name} MODULE ${sources})
   target_include_directories(vendor_${name} SYSTEM PRIVATE ${include_dir})
   target_link_libraries(vendor_${name} PRIVATE warpsweep_common ${parts} CUDA::cudart_static)
-  set_target_properties(vendor_${name} PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib
-    CXX_VISIBILITY_PRESET hidden CUDA_VISIBILITY_PRESET hidden)
+  set_target_properties(vendor_${name} PROPERTIES CXX_VISIBILITY_PRESET hidden CUDA_VISIBILITY_PRESET hidden)
+  warpsweep_helper(vendor_${name} ${parts})
 endfunction()

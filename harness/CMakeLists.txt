@@ -9,12 +9,19 @@ foreach(folder cli run cluster results config user backend backend/cpu support c
   warpsweep_add_folder(warpsweep_harness ${folder})
 endforeach()
 target_link_libraries(warpsweep_harness
-  PUBLIC warpsweep_common fmt::fmt nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX
-  PRIVATE CLI11::CLI11 PNG::PNG JPEG::JPEG Threads::Threads ${CMAKE_DL_LIBS})
+  PUBLIC $<BUILD_INTERFACE:warpsweep_common> $<BUILD_INTERFACE:warpsweep_fmt> $<INSTALL_INTERFACE:fmt::fmt>
+    $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> OpenMP::OpenMP_CXX
+  PRIVATE $<BUILD_INTERFACE:CLI11::CLI11> PNG::PNG JPEG::JPEG Threads::Threads ${CMAKE_DL_LIBS})
 
-# Kernels that the cpu backend loads call back into the program.
-target_link_options(warpsweep_harness INTERFACE
-  LINKER:--export-dynamic-symbol=warpsweep_cpu_* LINKER:--export-dynamic-symbol=__tsan_*)
+# Kernels that the cpu backend loads call back into the program. Link options would not reach an outside project
+# that has older CMake policies.
+target_link_libraries(warpsweep_harness INTERFACE
+  -Wl,--export-dynamic-symbol=warpsweep_cpu_* -Wl,--export-dynamic-symbol=__tsan_*)
+
+file(RELATIVE_PATH installed_root /${WARPSWEEP_BINDIR} /${WARPSWEEP_INSTALL_ROOT})
+file(RELATIVE_PATH installed_helpers /${WARPSWEEP_BINDIR} /${WARPSWEEP_INSTALL_HELPERS})
+target_compile_definitions(warpsweep_harness PRIVATE WARPSWEEP_VERSION="${PROJECT_VERSION}"
+  WARPSWEEP_INSTALLED_ROOT="${installed_root}" WARPSWEEP_INSTALLED_HELPERS="${installed_helpers}")
 
 file(RELATIVE_PATH root_from_program ${PROJECT_BINARY_DIR} ${PROJECT_SOURCE_DIR})
 target_compile_definitions(warpsweep_harness PRIVATE
@@ -29,21 +36,21 @@ endif()
 if(TARGET benchmark::benchmark)
   add_library(google_benchmark MODULE bench/module/google_benchmark.cpp)
   target_link_libraries(google_benchmark PRIVATE warpsweep_common benchmark::benchmark)
-  set_target_properties(google_benchmark PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+  warpsweep_helper(google_benchmark)
 endif()
 
 if(WARPSWEEP_HAVE_CUDA)
   warpsweep_add_folder(warpsweep_harness backend/cuda)
-  target_link_libraries(warpsweep_harness PRIVATE CUDA::cudart_static)
+  target_link_libraries(warpsweep_harness PRIVATE $<BUILD_INTERFACE:CUDA::cudart_static>)
 
   add_executable(warpsweep_nvrtc backend/cuda/nvrtc_main.cpp)
   target_include_directories(warpsweep_nvrtc SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
   # The library's file, since the CUDA::nvrtc target would also link the driver.
-  target_link_libraries(warpsweep_nvrtc PRIVATE warpsweep_common fmt::fmt ${CUDA_nvrtc_LIBRARY})
+  target_link_libraries(warpsweep_nvrtc PRIVATE warpsweep_common warpsweep_fmt ${CUDA_nvrtc_LIBRARY})
   # NVRTC opens its built-ins library by name, and only the older kind of search path reaches that far.
   target_link_options(warpsweep_nvrtc PRIVATE LINKER:--disable-new-dtags)
-  set_target_properties(warpsweep_nvrtc PROPERTIES
-    OUTPUT_NAME nvrtc RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+  set_target_properties(warpsweep_nvrtc PROPERTIES OUTPUT_NAME nvrtc)
+  warpsweep_helper(warpsweep_nvrtc ${CUDA_nvrtc_LIBRARY})
   add_dependencies(warpsweep_harness warpsweep_nvrtc)
 else()
   warpsweep_add_folder(warpsweep_harness backend/no_cuda)

@@ -39,7 +39,8 @@ constexpr std::size_t binaries_in_memory = 1024;
 
 }  // namespace
 
-Compiler::Compiler(Toolchain toolchain) : toolchain_(std::move(toolchain)), cache_(installation::cache()) {
+Compiler::Compiler(Toolchain toolchain)
+    : toolchain_(std::move(toolchain)), cache_(installation::cache(), installation::cache_limit()) {
   for (int i = 0; i < usable_cores(); ++i) {
     threads_.emplace_back([this](const std::stop_token& stop) { serve(stop); });
   }

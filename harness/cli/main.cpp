@@ -1,5 +1,7 @@
 #include "harness/cli/main.hpp"
 
+#include <fmt/core.h>
+
 #include <csignal>
 
 #include "harness/cli/commands.hpp"
@@ -18,7 +20,8 @@ int complain(const char* message, int status) {
 
 }  // namespace
 
-int main(int argc, char** argv, const Catalog& catalog) {
+int main(int argc, char** argv, const Catalog& catalog, const installation::Parts& linked) {
+  installation::prefer(linked);
   // A file that may not grow is an error to report, like a full disk.
   std::signal(SIGXFSZ, SIG_IGN);
   if (argc == 2 && std::string_view(argv[1]) == protocol::worker_command) serve_as_worker(catalog);
@@ -30,9 +33,12 @@ int main(int argc, char** argv, const Catalog& catalog) {
                          cli::add_bench, cli::add_merge, cli::add_submit}) {
     add(program);
   }
+  app.set_version_flag(
+      "--version", fmt::format("warpsweep {} (commit {})", installation::version(), installation::commit()));
   app.require_subcommand(0, 1);
   try {
     if (argc == 3 && std::string_view(argv[1]) == replay::command) return replay::serve(catalog, argv[2]);
+    installation::cache_limit();  // A bad one is refused here, before a worker meets it.
     app.parse(argc, argv);
     if (app.get_subcommands().empty()) return complain(("a command is needed\n" + app.help()).c_str(), 2);
     if (std::fflush(stdout) != 0) throw MachineError(with_errno("cannot write to standard output"));

@@ -105,6 +105,10 @@ AtomicFile::~AtomicFile() {
   if (file_) unlink(temporary_.c_str());
 }
 
+bool AtomicFile::is_temporary(const Path& path) {
+  return path.filename().string().starts_with(".warpsweep-") && path.extension() == ".partial";
+}
+
 void AtomicFile::sync() {
   if (fsync(file_.get()) != 0) cannot_write(path_);
 }

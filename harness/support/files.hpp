@@ -69,6 +69,9 @@ class AtomicFile {
   AtomicFile& operator=(const AtomicFile&) = delete;
   ~AtomicFile();
 
+  /// Whether that is a name which such a file has before commit().
+  static bool is_temporary(const Path& path);
+
   void write(std::string_view bytes) { write_all(file_, bytes, path_); }
   /// Waits for the disk, so that the file survives a power cut.
   void sync();

@@ -1,0 +1,34 @@
+# All that warpsweep needs, from conda-forge and without root. docs/install.md has the commands.
+name: warpsweep
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - gxx=13  # It also compiles kernels for the cpu backend, so the environment has to stay.
+  - binutils
+  - cmake>=3.22
+  - ninja
+  - nlohmann_json>=3.10
+  - cli11>=2.1
+  - fmt>=8
+  - libpng
+  - libjpeg-turbo
+  - zlib
+  - python>=3.10
+  - matplotlib-base>=3.7
+  # Optional: fast barriers on the cpu backend, matmul's reference, and `warpsweep bench`.
+  - libboost-devel
+  - libopenblas
+  - benchmark>=1.7.1
+  # The cuda backend. CUDA 13 needs driver 580; for an older one, choose 12.8 or 12.9.
+  - cuda-version=13.0
+  - cuda-nvcc
+  - cuda-cudart-dev
+  - cuda-cudart-static
+  - cuda-nvrtc-dev
+  - cuda-nvtx-dev
+  - cuda-profiler-api
+  # Optional: the vendor baselines.
+  - libcublas-dev
+  - libnpp-dev
+  - libcudnn-dev
