@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from programs import BUILD, SMALL_CONV, SMALL_SCAN, command, read_result, warpsweep
+from programs import BUILD, ROOT, SMALL_CONV, SMALL_SCAN, command, read_result, warpsweep
 
 COMPARE_PY = Path("/usr/share/benchmark/compare.py")
 SUFFIX = "/iterations:1/manual_time"
@@ -23,8 +23,10 @@ def repetitions(path):
 
 
 def test_without_the_library_bench_says_so():
-    shutil.copy(BUILD / "warpsweep", "alone")
-    done = warpsweep("bench", "scan", program=Path("alone").resolve(), status=2)
+    Path("kernels").symlink_to(ROOT / "kernels")
+    Path("build").mkdir()
+    alone = Path(shutil.copy(BUILD / "warpsweep", "build")).resolve()
+    done = warpsweep("bench", "scan", program=alone, status=2)
     assert "needs Google Benchmark" in done.stderr
 
 
