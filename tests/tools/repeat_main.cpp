@@ -45,8 +45,6 @@ void repeat(Backend& backend, const Point& point, int runs) {
   buffers.add_scratch(layout.output);
   const GuardedBuffer& out = buffers.all.at("out");
   Executable executable(backend, point.plan(backend.device()), point.problem->keys, buffers);
-  executable.upload();
-
   std::array sets{InputSet(*point.problem, 1), InputSet(*point.problem, 2)};
   int wrong = 0, changed = 0;
   for (int run = 0; run < runs; ++run) {
@@ -54,6 +52,7 @@ void repeat(Backend& backend, const Point& point, int runs) {
     const TrialData& trial = set.data.trials().front();
     for (std::size_t i = 0; i < trial.inputs.size(); ++i)
       buffers.all.at(layout.inputs[i].name).upload(trial.inputs[i]);
+    if (run == 0) executable.upload();
     out.fill(0xff);
     executable.run();
     if (set.first_output.empty()) {

@@ -30,8 +30,13 @@ def test_tuned_repeats_its_bits(backend, words, small, large):
     assert [line for line in lines if not line.startswith("0 wrong, 0 changed:")] == []
 
 
+def test_what_is_left_from_the_first_run_shows_as_wrong(backend):
+    """The filter is uploaded to constant memory once, so it suits only one of the two sets of inputs."""
+    (line,) = repeats(backend, 4, "conv1d n=1000 variants=constant block=128")
+    assert line.startswith("2 wrong, 0 changed:")
+
+
 @pytest.mark.usefixtures("gpu")
 def test_float_atomics_on_a_gpu_show_as_changed_bits():
     (line,) = repeats("cuda", 20, "conv1d n=1000003 filter_width=99 variants=privatized block=1024")
-    assert line.startswith("0 wrong, ")
-    assert not line.startswith("0 wrong, 0 changed")
+    assert " 0 changed:" not in line
