@@ -170,7 +170,9 @@ def errors(points: list[Point], algorithm: str) -> str:
     found = contests(points, algorithm)
     names = sorted({point.variant for contest in found for point in (contest.tuned, *contest.others)})
     table = header(
-        ["problem"], (f"`{name}`{suffix}" for name in names for suffix in ("", " error")), ["tensor cores"]
+        ["problem"],
+        (f"`{name}`{suffix}" for name in names for suffix in ("", " error")),
+        ["tensor-core plan"],
     )
     for contest in found:
         by_name = {point.variant: point for point in (contest.tuned, *contest.others)}
