@@ -39,7 +39,12 @@ def test_a_tenth_more_is_caught_in_every_real_point_that_outlasts_launch_jitter(
     new = copy.deepcopy(old)
     for each in new["points"]:
         each["time_us"]["samples"] = [1.1 * time for time in each["time_us"]["samples"]]
-    assert compare(old, new, status=1).stdout.endswith(f"FAIL: {len(old['points'])} slower\n")
+    # Without the gate, the host's launches are in the time. Where they alone spread a point's faster samples
+    # over more than a tenth, no slowdown of a tenth can be told from them.
+    ungated = [sorted(each["time_us"]["samples"]) for each in old["points"] if not each["gated"]]
+    noisy = sum(samples[-2] > 1.1 * samples[0] for samples in ungated)
+    closing = f"FAIL: {len(old['points']) - noisy} slower" + (f", {noisy} noisy" if noisy else "")
+    assert compare(old, new, status=1).stdout.splitlines()[-1] == closing
 
 
 @pytest.mark.parametrize(
