@@ -5,8 +5,8 @@
 // lose: this much already keeps DRAM busy. A small input gains nothing, since the launch is most of its time.
 #pragma once
 
+#include "common/memory.cuh"
 #include "common/runs.cuh"
-#include "common/streaming.cuh"
 
 namespace add {
 

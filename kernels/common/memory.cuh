@@ -22,10 +22,17 @@ __device__ __forceinline__ const auto& vector_at(const T& first) {
 }
 
 /// Stores an output that this kernel will not read again, so that caches let it go first.
-template <class T>
-__device__ __forceinline__ void store_streaming(Vector<T>& to, const Vector<T>& value) {
+template <class T, int count>
+__device__ __forceinline__ void store_streaming(Vector<T, count>& to, const Vector<T, count>& value) {
+  static_assert(sizeof value == 4 || sizeof value == 8 || sizeof value == 16);
 #ifdef __CUDA_ARCH__
-  __stcs(reinterpret_cast<int4*>(&to), reinterpret_cast<const int4&>(value));
+  if constexpr (sizeof value == 4) {
+    __stcs(reinterpret_cast<int*>(&to), reinterpret_cast<const int&>(value));
+  } else if constexpr (sizeof value == 8) {
+    __stcs(reinterpret_cast<int2*>(&to), reinterpret_cast<const int2&>(value));
+  } else {
+    __stcs(reinterpret_cast<int4*>(&to), reinterpret_cast<const int4&>(value));
+  }
 #else
   to = value;
 #endif

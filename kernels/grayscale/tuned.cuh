@@ -5,8 +5,8 @@
 // nothing, since the launch is most of its time.
 #pragma once
 
+#include "common/memory.cuh"
 #include "common/runs.cuh"
-#include "common/streaming.cuh"
 #include "grayscale/luma.cuh"
 
 namespace grayscale {

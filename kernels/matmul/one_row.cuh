@@ -14,8 +14,8 @@ struct Products {
   /// Unaligned rows share sectors between neighbouring blocks, so caches should keep them.
   template <class Work>
   __device__ __forceinline__ auto values(bool exists, Index element) const {
-    return load_or_zero < Work::width,
-           Work::stride % 32 == 0 ? Work::reuse : Reuse::likely > (exists, b + element);
+    constexpr Reuse reuse = Work::stride % 32 == 0 ? Work::reuse : Reuse::likely;
+    return load_or_zero<Work::width, reuse>(exists, b + element);
   }
 
   /// A vector holds one term of several columns, which all take the same weight.
