@@ -13,11 +13,18 @@ constexpr std::size_t fewest_samples = 3;
 constexpr std::size_t usual_samples = 6;
 constexpr std::size_t most_samples = 200;
 constexpr double budget_us = 100'000;
+/// Slow work whose samples lie over a tenth apart gets more of both. Nine is the fewest samples whose
+/// median's interval leaves out the fastest and the slowest.
+constexpr double wide_range = 1.1;
+constexpr std::size_t wide_samples = 9;
+constexpr double wide_budget_us = 500'000;
 /// A stream's queue holds about a thousand entries. Past that the host would wait for the closed gate.
 constexpr std::size_t most_gated_steps = 500;
 
-double total_us(const Timing& timing) {
-  return std::accumulate(timing.samples_us.begin(), timing.samples_us.end(), 0.0);
+/// How many samples like those so far fit in the time.
+std::size_t affordable(const std::vector<double>& samples_us, double time_us) {
+  const double total_us = std::accumulate(samples_us.begin(), samples_us.end(), 0.0);
+  return static_cast<std::size_t>(time_us * static_cast<double>(samples_us.size()) / std::max(total_us, 1.0));
 }
 
 /// The number of further samples that are worth taking.
@@ -31,8 +38,9 @@ std::size_t samples_wanted(const Timing& timing) {
     if (interval.high - interval.low <= std::max(0.006 * interval.low, 0.07)) return 0;
     goal = std::min(2 * taken, most_samples);
   }
-  const double affordable = budget_us * static_cast<double>(taken) / std::max(total_us(timing), 1.0);
-  goal = std::max(fewest_samples, std::min(goal, static_cast<std::size_t>(affordable)));
+  goal = std::max(fewest_samples, std::min(goal, affordable(timing.samples_us, budget_us)));
+  if (const auto [fastest, slowest] = std::ranges::minmax(timing.samples_us); slowest > wide_range * fastest)
+    goal = std::max(goal, std::min(wide_samples, affordable(timing.samples_us, wide_budget_us)));
   return goal > taken ? goal - taken : 0;
 }
 

@@ -39,10 +39,11 @@ def test_a_tenth_more_is_caught_in_every_real_point_that_outlasts_launch_jitter(
     new = copy.deepcopy(old)
     for each in new["points"]:
         each["time_us"]["samples"] = [1.1 * time for time in each["time_us"]["samples"]]
-    # Without the gate, the host's launches are in the time. Where they alone spread a point's faster samples
-    # over more than a tenth, no slowdown of a tenth can be told from them.
+    # Without the gate, the host's launches are in the time. Where they alone spread a point's range over more
+    # than a tenth, no slowdown of a tenth can be told from them. The range leaves out the slowest sample, and
+    # from nine samples on the fastest too.
     ungated = [sorted(each["time_us"]["samples"]) for each in old["points"] if not each["gated"]]
-    noisy = sum(samples[-2] > 1.1 * samples[0] for samples in ungated)
+    noisy = sum(samples[-2] > 1.1 * samples[1 if len(samples) >= 9 else 0] for samples in ungated)
     closing = f"FAIL: {len(old['points']) - noisy} slower" + (f", {noisy} noisy" if noisy else "")
     assert compare(old, new, status=1).stdout.splitlines()[-1] == closing
 
@@ -52,6 +53,8 @@ def test_a_tenth_more_is_caught_in_every_real_point_that_outlasts_launch_jitter(
     [
         (point(), point(factor=1.1), "FAIL: 1 slower"),
         (point((100, 100, 150)), point(factor=1.1), "FAIL: 1 slower"),
+        (point((83, 98, 99, 99, 100, 100, 101, 102, 120)), point(factor=1.1), "FAIL: 1 slower"),
+        (point(factor=0.9), point((83, 98, 99, 99, 100, 100, 101, 102, 120)), "FAIL: 1 slower"),
         (point([100]), point([110]), "FAIL: 1 slower"),
         (point(), point(factor=1.05), "PASS: 1 unchanged"),
         (point(), point((100, 100, 900)), "PASS: 1 unchanged"),

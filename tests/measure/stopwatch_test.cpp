@@ -38,6 +38,18 @@ TEST(Measure, TakesMoreSamplesOfNoisyWorkAndFewerOfSlowWork) {
   EXPECT_EQ(stopwatch.timing().samples_us.size(), 3);
 }
 
+TEST(Measure, TakesUpToNineSamplesInHalfASecondOfSlowWorkThatVariesByOverATenth) {
+  const auto samples_of = [](double time_us, double noise) {
+    FakeStopwatch stopwatch;
+    stopwatch.time_us = time_us;
+    stopwatch.noise = noise;
+    return stopwatch.timing().samples_us.size();
+  };
+  EXPECT_EQ(samples_of(35'000, 0.09), 3);
+  EXPECT_EQ(samples_of(35'000, 0.5), 9);
+  EXPECT_EQ(samples_of(90'000, 0.5), 4);
+}
+
 TEST(Measure, DropsTheSamplesOfAGateThatGaveUpAndThenTheGate) {
   for (const int failures : {1, 2}) {
     FakeStopwatch stopwatch;
