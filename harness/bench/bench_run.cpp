@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "harness/bench/reference_timer.hpp"
 #include "harness/measure/statistics.hpp"
 #include "harness/results/summary.hpp"
 #include "harness/run/progress.hpp"
@@ -97,7 +98,7 @@ std::optional<double> BenchRun::time_reference(const Entry& entry) {
   throw_if_interrupted();
   try {
     if (!reference_ || &reference_->problem() != entry.problem) reference_.emplace(*entry.problem, seed_);
-    return reference_->measure();
+    return time_cpu_reference(*reference_);
   } catch (const Skip& skip) {
     leave_out(entry, {Status::skipped, skip.what()});
   } catch (const std::exception& error) {

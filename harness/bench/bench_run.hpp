@@ -3,8 +3,8 @@
 #include <span>
 
 #include "harness/bench/library.hpp"
-#include "harness/bench/reference_timer.hpp"
 #include "harness/results/result.hpp"
+#include "harness/run/apply.hpp"
 
 namespace warpsweep {
 
@@ -49,7 +49,7 @@ class BenchRun {
   std::vector<Entry> entries_;
   std::vector<const Point*> points_;
   /// Only the latest problem's arrays are kept.
-  std::optional<ReferenceTimer> reference_;
+  std::optional<Application> reference_;
   bool any_failed_ = false;
 };
 

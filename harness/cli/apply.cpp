@@ -67,6 +67,14 @@ std::vector<Index> output_shape(const Problem& problem) {
   return shape;
 }
 
+Application load_inputs(const Problem& problem, Index seed) {
+  try {
+    return {problem, seed};
+  } catch (const OutOfMemory& error) {
+    throw InputError(error.what());
+  }
+}
+
 /// Null where the CPU reference is to do the work.
 std::unique_ptr<Backend> backend_for(const ApplyOptions& options) {
   try {
@@ -117,7 +125,7 @@ int apply(const Program& program, const ApplyOptions& options) {
   const std::vector<Point> points = points_of(config.sweeps, LabelFilter(""), CheckFiles::on_loading);
   const Problem& problem = only_problem(points);
   const OutputFile output(options.output, output_shape(problem));
-  Application application(problem, config.settings.seed);
+  Application application = load_inputs(problem, config.settings.seed);
 
   std::string method = "the CPU reference";
   const std::unique_ptr<Backend> backend = starting.get();
@@ -131,7 +139,7 @@ int apply(const Program& program, const ApplyOptions& options) {
       fmt::print(stderr, "The CPU reference has no params; --variant runs a kernel instead\n");
     application.run_reference();
   }
-  if (const Index saturated = output.write(application.output())) {
+  if (const Index saturated = output.write(application.output().values)) {
     fmt::print(stderr, "{} values lie outside 0 to 255 and were saturated; a .npy file would keep them\n",
                saturated);
   }

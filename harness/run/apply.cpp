@@ -6,17 +6,17 @@
 
 namespace warpsweep {
 
-Application::Application(const Problem& problem, Index seed) : problem_(problem), layout_(problem.layout()) {
-  // A float reference also writes its error bounds.
-  const double bytes =
-      layout_.bytes() + (is_float(layout_.output.type) ? static_cast<double>(layout_.output.bytes()) : 0);
+Application::Application(const Problem& problem, Index seed) : problem_(problem) {
+  const Layout layout = problem.layout();
+  const bool is_bounded = problem.algorithm->trials(problem.keys).front().is_bounded(layout.output.type);
+  const double bytes = layout.bytes() + (is_bounded ? static_cast<double>(layout.output.bytes()) : 0);
   if (const double available = available_memory(); bytes > available) {
-    throw InputError(fmt::format("{} needs {} of memory, and {} is available", label(problem),
-                                 format_bytes(bytes), format_bytes(available)));
+    throw OutOfMemory(fmt::format("{} needs {} of memory, and {} is available", label(problem),
+                                  format_bytes(bytes), format_bytes(available)));
   }
-  for (const Buffer& input : layout_.inputs) inputs_.push_back(allocate(input));
+  for (const Buffer& input : layout.inputs) inputs_.push_back(allocate(input));
   problem.fill_inputs(0, seed, inputs_);
-  output_ = allocate(layout_.output);
+  output_ = {allocate(layout.output), is_bounded ? allocate(layout.output) : Array{}};
 }
 
 Array Application::allocate(const Buffer& buffer) {
@@ -25,11 +25,7 @@ Array Application::allocate(const Buffer& buffer) {
           buffer.count()};
 }
 
-void Application::run_reference() {
-  const bool is_bounded = problem_.algorithm->trials(problem_.keys).front().is_bounded(layout_.output.type);
-  problem_.algorithm->reference(problem_.keys, inputs_,
-                                {output_, is_bounded ? allocate(layout_.output) : Array{}});
-}
+void Application::run_reference() const { problem_.algorithm->reference(problem_.keys, inputs_, output_); }
 
 void Application::run(const Point& point, Backend& backend) {
   Loaded loaded(*this, point, backend);

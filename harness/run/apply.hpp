@@ -15,31 +15,31 @@ class Application {
 
     void upload() { plan_.upload(application_.inputs_); }
     const Executable& executable() const { return plan_.executable(); }
-    void download() const { plan_.download(application_.output_); }
+    void download() const { plan_.download(application_.output_.values); }
 
    private:
     Application& application_;
     LoadedPlan plan_;
   };
 
-  /// The inputs are those that a sweep with this seed times. Throws InputError if the problem does not fit in
-  /// memory.
+  /// The inputs are those that a sweep with this seed times. Throws OutOfMemory.
   Application(const Problem& problem, Index seed);
 
-  void run_reference();
+  void run_reference() const;
   /// Throws Skip as Loaded does.
   void run(const Point& point, Backend& backend);
 
-  const Array& output() const { return output_; }
+  const Problem& problem() const { return problem_; }
+  /// With the error bounds that a float reference writes too. Neither takes memory until it is written.
+  const Expected& output() const { return output_; }
 
  private:
   Array allocate(const Buffer& buffer);
 
   const Problem& problem_;
-  Layout layout_;
   std::vector<std::unique_ptr<std::byte[]>> storage_;
   std::vector<Array> inputs_;
-  Array output_;
+  Expected output_;
 };
 
 }  // namespace warpsweep

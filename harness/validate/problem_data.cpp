@@ -25,14 +25,6 @@ struct StoreHeader {
   double reference_us;
 };
 
-/// So that the time of the reference is not that of the system providing its memory.
-void touch_pages(const Expected& expected) {
-  for (const Array& array : {expected.values, expected.tolerance}) {
-#pragma omp parallel for if (array.bytes() > 256 * page_bytes)
-    for (Index at = 0; at < array.bytes(); at += page_bytes) static_cast<char*>(array.data)[at] = 0;
-  }
-}
-
 std::vector<TrialData> describe_trials(const std::vector<Trial>& trials, const Layout& layout,
                                        const Leeway& leeway) {
   const auto unplaced = [](const Buffer& buffer) { return Array{buffer.type, nullptr, buffer.count()}; };
@@ -77,6 +69,13 @@ void make_room(int store, Index bytes) {
 }
 
 }  // namespace
+
+void touch_pages(const Expected& expected) {
+  for (const Array& array : {expected.values, expected.tolerance}) {
+#pragma omp parallel for if (array.bytes() > 256 * page_bytes)
+    for (Index at = 0; at < array.bytes(); at += page_bytes) static_cast<char*>(array.data)[at] = 0;
+  }
+}
 
 ProblemData::ProblemData(const Problem& problem, Index seed, int store, Backend* backend,
                          const Leeway& leeway) {

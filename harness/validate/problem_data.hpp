@@ -13,6 +13,9 @@ struct TrialData {
   Expected expected;
 };
 
+/// Writes to each page, so that the time of a reference is not that of the system providing its memory.
+void touch_pages(const Expected& expected);
+
 /// The inputs and reference outputs of a problem's trials, read-only.
 ///
 /// They live in `store`, a file in memory that the supervisor owns. So a worker that replaces a crashed one
