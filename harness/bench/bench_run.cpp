@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "harness/bench/reference_timer.hpp"
+#include "harness/measure/ceilings.hpp"
 #include "harness/measure/statistics.hpp"
 #include "harness/results/summary.hpp"
 #include "harness/run/progress.hpp"
@@ -55,7 +56,7 @@ int BenchRun::run(const SampleSource& source, const BenchContext& context) {
   std::vector<BenchCase> cases;
   for (const Entry& entry : entries_) {
     const Layout layout = entry.problem->layout();
-    cases.push_back({entry.name, layout.bytes(), layout.flops, [this, &entry, &source] {
+    cases.push_back({entry.name, counted_bytes(layout), layout.flops, [this, &entry, &source] {
                        return entry.point != nullptr ? time_point(entry, source) : time_reference(entry);
                      }});
   }

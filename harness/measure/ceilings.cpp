@@ -8,7 +8,7 @@ namespace warpsweep {
 Rates rates_of(double time_us, const Layout& layout, const Ceilings& ceilings, const Device& device,
                Cache cache) {
   // Each byte written pairs up with a byte read, as in a copy. The rest flows one way.
-  const double bytes = layout.declared_bytes > 0 ? layout.declared_bytes : layout.bytes();
+  const double bytes = counted_bytes(layout);
   const double written = std::min(bytes, static_cast<double>(layout.output.bytes()));
   const double read = bytes - written;
   const double memory_ns = 2 * std::min(read, written) / ceilings.copy_gb_per_s +

@@ -29,6 +29,11 @@ struct Rates {
   std::string note;
 };
 
+/// The bytes that rates count.
+inline double counted_bytes(const Layout& layout) {
+  return layout.declared_bytes > 0 ? layout.declared_bytes : layout.bytes();
+}
+
 Rates rates_of(double time_us, const Layout& layout, const Ceilings& ceilings, const Device& device,
                Cache cache);
 

@@ -8,6 +8,7 @@
 #include "harness/config/points.hpp"
 #include "harness/run/channel.hpp"
 #include "harness/support/installation.hpp"
+#include "harness/support/text.hpp"
 #include "variants/catalog.hpp"
 
 namespace warpsweep {
@@ -23,7 +24,6 @@ class Bench : public testing::Test {
 
   /// A point's nth evaluation has a median of its block plus n, unless `upset` has another outcome for it.
   int run_bench(const std::string& filter, const std::function<std::optional<Outcome>(Index, int)>& upset) {
-    const Catalog catalog = builtin_catalog();
     const Config config =
         load_config(catalog, "vector_add", {"n=1000", "variants=naive", "block=64,128,256"});
     const std::vector<Point> points = points_of(config.sweeps, LabelFilter(""));
@@ -58,6 +58,7 @@ class Bench : public testing::Test {
   Path output = Path(testing::TempDir()) /
                 (std::string(testing::UnitTest::GetInstance()->current_test_info()->name()) + ".json");
   std::map<Index, int> calls;
+  Catalog catalog = builtin_catalog();
 };
 
 TEST_F(Bench, EachRepetitionHasFreshSamples) {
@@ -68,6 +69,17 @@ TEST_F(Bench, EachRepetitionHasFreshSamples) {
   EXPECT_EQ(first["time_unit"], "us");
   EXPECT_NEAR(first["bytes_per_second"].get<double>(), 12000 / 65e-6, 1);
   EXPECT_NEAR(first["flops_per_second"].get<double>(), 1000 / 65e-6, 1);
+}
+
+TEST_F(Bench, RatesCountTheBytesThatAnAlgorithmDeclares) {
+  Algorithm& algorithm = *find_named(catalog, "vector_add");
+  algorithm.layout = [usual = algorithm.layout](const Values& problem) {
+    Layout layout = usual(problem);
+    layout.declared_bytes = 500;
+    return layout;
+  };
+  EXPECT_EQ(run_bench("naive", [](Index, int) { return std::nullopt; }), 0);
+  EXPECT_NEAR(repetitions().at(0)["bytes_per_second"].get<double>(), 500 / 65e-6, 1);
 }
 
 TEST_F(Bench, OnlySelectedPointsAreValidated) {
