@@ -8,6 +8,7 @@
 #include <algorithm>
 
 #include "harness/support/errors.hpp"
+#include "harness/support/host.hpp"
 #include "harness/support/installation.hpp"
 #include "harness/support/text.hpp"
 

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "harness/support/errors.hpp"
-#include "harness/support/process.hpp"
+#include "harness/support/host.hpp"
 
 namespace warpsweep {
 

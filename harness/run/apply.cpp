@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "harness/support/host.hpp"
 #include "harness/support/text.hpp"
 
 namespace warpsweep {

@@ -13,7 +13,7 @@
 #include "harness/run/channel.hpp"
 #include "harness/run/evaluator.hpp"
 #include "harness/run/protocol.hpp"
-#include "harness/support/process.hpp"
+#include "harness/support/host.hpp"
 
 namespace warpsweep {
 namespace {

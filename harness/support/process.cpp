@@ -4,23 +4,17 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <gnu/lib-names.h>
-#include <sched.h>
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <cstring>
-#include <fstream>
-#include <limits>
 
 #include "harness/support/errors.hpp"
 #include "harness/support/files.hpp"
 
 namespace warpsweep {
 namespace {
-
-int core_sharers = 1;
 
 /// Profilers reach children through LD_PRELOAD, and through a posix_spawnp of their own that puts it back.
 int spawn_unprofiled(pid_t* child, const char* program, const posix_spawn_file_actions_t* actions,
@@ -84,33 +78,6 @@ ToolOutput run_tool(const Command& command, const std::string& input) {
   const int status =
       wait_for(spawn(command, {source.get(), log.get(), log.get(), product.get()}, Child::unprofiled));
   return {status, read_file(path_of(log.get())), read_file(path_of(product.get()))};
-}
-
-int usable_cores() {
-  cpu_set_t cores;
-  const int all = sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : CPU_SETSIZE;
-  return std::max(all / core_sharers, 1);
-}
-
-void share_cores_among(int processes) { core_sharers = processes; }
-
-double available_memory() {
-  double bytes = std::numeric_limits<double>::infinity();
-  std::ifstream summary("/proc/meminfo");
-  for (std::string word; summary >> word;) {
-    if (double kibibytes = 0; word == "MemAvailable:" && summary >> kibibytes) bytes = kibibytes * 1024;
-  }
-  // Containers and cluster jobs are limited by a control group, or by any group above it.
-  std::ifstream groups("/proc/self/cgroup");
-  for (std::string line; std::getline(groups, line);) {
-    if (!line.starts_with("0::/")) continue;
-    for (Path group = line.substr(4);; group = group.parent_path()) {
-      std::ifstream file("/sys/fs/cgroup" / group / "memory.max");
-      if (double limit = 0; file >> limit) bytes = std::min(bytes, limit);
-      if (group.empty()) break;
-    }
-  }
-  return bytes;
 }
 
 }  // namespace warpsweep

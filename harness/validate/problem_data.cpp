@@ -8,7 +8,7 @@
 #include <array>
 
 #include "harness/catalog/wall_clock.hpp"
-#include "harness/support/process.hpp"
+#include "harness/support/host.hpp"
 #include "harness/support/text.hpp"
 #include "harness/validate/leeway.hpp"
 #include "harness/validate/reference_kernel.hpp"
