@@ -3,8 +3,8 @@
 #include <nlohmann/json.hpp>
 
 #include "harness/cli/commands.hpp"
-#include "harness/results/summary.hpp"
 #include "harness/run/supervisor.hpp"
+#include "harness/support/table.hpp"
 #include "harness/support/text.hpp"
 
 namespace warpsweep::cli {

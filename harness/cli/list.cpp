@@ -4,7 +4,7 @@
 
 #include "harness/cli/commands.hpp"
 #include "harness/config/sweep.hpp"
-#include "harness/results/summary.hpp"
+#include "harness/support/table.hpp"
 #include "harness/support/text.hpp"
 
 namespace warpsweep::cli {

@@ -57,10 +57,10 @@ int submit(const Program& program, const SubmitOptions& options) {
   writable_path(submission.output);
   const slurm::Jobs jobs = slurm::submit(submission, options.force);
   fmt::print(
-      "Job array {0} runs {1} in {2} shard{3}, with their logs in {4}\n"
-      "Job {5} then merges them into {6}\n",
-      jobs.array, count_work(workload.points.size(), workload.searches.size()), options.shards,
-      options.shards == 1 ? "" : "s", submission.folder().string(), jobs.merge, options.output);
+      "Job array {} runs {} in {}, with their logs in {}\n"
+      "Job {} then merges them into {}\n",
+      jobs.array, count_work(workload.points.size(), workload.searches.size()),
+      format_count(options.shards, "shard"), submission.folder().string(), jobs.merge, options.output);
   return 0;
 }
 

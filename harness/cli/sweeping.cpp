@@ -5,6 +5,7 @@
 #include <csignal>
 
 #include "harness/results/summary.hpp"
+#include "harness/support/text.hpp"
 
 namespace warpsweep::cli {
 
@@ -73,10 +74,8 @@ FinishedSweep ConfigOptions::run(const Program& program, const Config& config, c
 }
 
 std::string count_work(std::size_t points, std::size_t searches) {
-  std::string walked = fmt::format("{} point{}", points, points == 1 ? "" : "s");
-  if (searches == 0) return walked;
-  return fmt::format("{}{} search{}", points > 0 ? walked + " and " : "", searches,
-                     searches == 1 ? "" : "es");
+  if (searches == 0) return format_count(points, "point");
+  return (points > 0 ? format_count(points, "point") + " and " : "") + format_count(searches, "search", "es");
 }
 
 void announce(const Machine& machine, std::size_t points, std::size_t searches, std::size_t workers) {

@@ -30,7 +30,7 @@ std::optional<SearchRules> read_search_rules(const Node& sweep, Overrides& overr
 
 std::string describe_budget(const SearchRules& rules) {
   std::vector<std::string> limits;
-  if (rules.points) limits.push_back(fmt::format("{} point{}", *rules.points, *rules.points == 1 ? "" : "s"));
+  if (rules.points) limits.push_back(format_count(*rules.points, "point"));
   if (rules.seconds) limits.push_back(fmt::format("{:g} s", *rules.seconds));
   return join(limits, " or ");
 }

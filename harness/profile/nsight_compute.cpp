@@ -8,6 +8,7 @@
 #include "harness/profile/tool_csv.hpp"
 #include "harness/results/ranking.hpp"
 #include "harness/results/summary.hpp"
+#include "harness/support/table.hpp"
 #include "harness/support/text.hpp"
 
 namespace warpsweep {

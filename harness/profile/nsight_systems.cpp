@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "harness/profile/tool_csv.hpp"
-#include "harness/results/summary.hpp"
+#include "harness/support/table.hpp"
 #include "harness/support/text.hpp"
 
 namespace warpsweep {

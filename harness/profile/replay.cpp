@@ -7,7 +7,6 @@
 #include <nlohmann/json.hpp>
 
 #include "harness/measure/nvtx.hpp"
-#include "harness/results/summary.hpp"
 #include "harness/run/apply.hpp"
 #include "harness/run/protocol.hpp"
 #include "harness/support/installation.hpp"

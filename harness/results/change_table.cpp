@@ -6,7 +6,7 @@
 #include <cctype>
 #include <map>
 
-#include "harness/results/summary.hpp"
+#include "harness/support/table.hpp"
 #include "harness/support/text.hpp"
 
 namespace warpsweep {

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "harness/results/ranking.hpp"
+#include "harness/support/table.hpp"
 #include "harness/support/text.hpp"
 
 namespace warpsweep {
@@ -25,6 +26,16 @@ std::optional<double> fastest_of(const Ladder& ladder, Technique technique) {
     fastest = std::min(best.time_us(), fastest.value_or(best.time_us()));
   }
   return fastest;
+}
+
+/// "40 ok, 2 wrong, 1 skipped".
+std::string count_statuses(const std::vector<PointResult*>& points) {
+  std::map<Status, int> counts;
+  for (const PointResult* point : points) ++counts[point->outcome.status];
+  std::vector<std::string> parts;
+  parts.reserve(counts.size());
+  for (const auto& [status, count] : counts) parts.push_back(fmt::format("{} {}", count, to_string(status)));
+  return join(parts, ", ");
 }
 
 /// The statuses, and the reason where it says why the variant has nothing to show.
@@ -83,37 +94,6 @@ std::string point_with_text(const std::string& heading, const PointResult& point
 
 }  // namespace
 
-std::string format_table(const std::vector<Row>& rows, std::string_view alignment) {
-  std::vector<std::size_t> widths(alignment.size());
-  for (const Row& row : rows) {
-    for (std::size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], row[i].size());
-  }
-  std::string text;
-  for (const Row& row : rows) {
-    std::string line;
-    for (std::size_t i = 0; i < row.size(); ++i) {
-      const std::string padding(widths[i] - row[i].size(), ' ');
-      line += "  " + (alignment[i] == '>' ? padding + row[i] : row[i] + padding);
-    }
-    text += line.substr(0, line.find_last_not_of(' ') + 1) + '\n';
-  }
-  return text;
-}
-
-std::string format_time(double microseconds) {
-  if (microseconds >= 1e4) return fmt::format("{:.2f} ms", microseconds / 1e3);
-  return fmt::format("{:.{}f} us", microseconds, microseconds < 100 ? 2 : 1);
-}
-
-std::string count_statuses(const std::vector<PointResult*>& points) {
-  std::map<Status, int> counts;
-  for (const PointResult* point : points) ++counts[point->outcome.status];
-  std::vector<std::string> parts;
-  parts.reserve(counts.size());
-  for (const auto& [status, count] : counts) parts.push_back(fmt::format("{} {}", count, to_string(status)));
-  return join(parts, ", ");
-}
-
 std::string problem_heading(const PointResult& point) {
   return printable(problem_label(point.algorithm, point.problem, point.inputs), 1000) + '\n';
 }
@@ -166,7 +146,7 @@ std::string closing_lines(std::span<PointResult> points) {
   }
   if (failures > failures_shown) text += fmt::format("... and {} more\n", failures - failures_shown);
   if (all.empty()) return "no point finished\n";
-  return text + fmt::format("{} point{}: {}\n", all.size(), all.size() == 1 ? "" : "s", count_statuses(all));
+  return text + fmt::format("{}: {}\n", format_count(all.size(), "point"), count_statuses(all));
 }
 
 }  // namespace warpsweep

@@ -6,17 +6,6 @@
 
 namespace warpsweep {
 
-using Row = std::vector<std::string>;
-
-/// Rows in aligned columns. `alignment` has '<' or '>' for each column.
-std::string format_table(const std::vector<Row>& rows, std::string_view alignment);
-
-/// "12.35 us", "1.497 ms".
-std::string format_time(double microseconds);
-
-/// "40 ok, 2 wrong, 1 skipped".
-std::string count_statuses(const std::vector<PointResult*>& points);
-
 /// The line that names a point's problem above its table.
 std::string problem_heading(const PointResult& point);
 

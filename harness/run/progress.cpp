@@ -8,7 +8,6 @@
 #include <cmath>
 #include <cstdlib>
 
-#include "harness/results/summary.hpp"
 #include "harness/support/text.hpp"
 
 namespace warpsweep {

@@ -100,6 +100,15 @@ std::string format_bytes(double bytes) {
   return fmt::format("{:.4g} {}", bytes, units[unit]);
 }
 
+std::string format_time(double microseconds) {
+  if (microseconds >= 1e4) return fmt::format("{:.2f} ms", microseconds / 1e3);
+  return fmt::format("{:.{}f} us", microseconds, microseconds < 100 ? 2 : 1);
+}
+
+std::string format_count(std::size_t count, std::string_view noun, std::string_view ending) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : ending);
+}
+
 std::string digest(std::string_view bytes) {
   return fmt::format("{:016x}", std::hash<std::string_view>{}(bytes));
 }

@@ -24,6 +24,10 @@ std::string unknown_name(std::string_view kind, std::string_view name, const std
 
 /// "48 KiB", "1.5 GiB".
 std::string format_bytes(double bytes);
+/// "12.35 us", "14.97 ms".
+std::string format_time(double microseconds);
+/// "1 point", "3 points". The ending is that of the plural.
+std::string format_count(std::size_t count, std::string_view noun, std::string_view ending = "s");
 
 /// A short hash that tells contents apart. It is stable for one build of the program.
 std::string digest(std::string_view bytes);
