@@ -29,7 +29,7 @@ int bench(const Program& program, const BenchOptions& options) {
       .look_ahead = [&](std::span<const Point* const> upcoming) { supervisor.look_ahead(upcoming); }};
   return benchmarks.run(worker, {{"warpsweep_backend", supervisor.machine().backend},
                                  {"warpsweep_device", supervisor.machine().device.name},
-                                 {"warpsweep_cache", config.settings.cache == Cache::hot ? "hot" : "cold"},
+                                 {"warpsweep_cache", name_of(config.settings.cache)},
                                  {"warpsweep_commit", installation::commit()}});
 }
 

@@ -16,11 +16,6 @@ constexpr Index longest_side = 16384;
 /// Of the sizes that are tried beyond those around a tile, so that a check stays quick.
 constexpr double most_bytes = 1 << 20;
 
-bool meets_conditions(const Sweep& sweep, const Values& keys, const Values& params) {
-  return std::ranges::all_of(sweep.conditions,
-                             [&](const Condition& each) { return allowed(each, keys, params); });
-}
-
 /// All of a small space. Of a large one, the first and last values of its axes, and a fixed draw of the rest.
 std::vector<Values> some_combinations(const Space& space) {
   constexpr Index draws = 256;
@@ -116,7 +111,7 @@ class SizeFinder {
 
   bool is_meant(const Values& keys) const {
     try {
-      if (!meets_conditions(sweep_, keys, params_)) return false;
+      if (!allowed(sweep_.conditions, keys, params_)) return false;
       sweep_.algorithm->layout(keys).bytes();
       return !variant_.objection || variant_.objection(keys, params_).empty();
     } catch (const InputError&) {
@@ -191,7 +186,7 @@ void add_points(std::vector<Point>& points, PointList& list, const Sweep& sweep,
     const Values own = sweep.algorithm->complete(given);
     std::vector<Values> sets =
         sweep.search ? drawn_params(sweep, own, space) : some_combinations(space.params);
-    std::erase_if(sets, [&](const Values& params) { return !meets_conditions(sweep, own, params); });
+    std::erase_if(sets, [&](const Values& params) { return !allowed(sweep.conditions, own, params); });
     for (const Values& params : thinned(sets, most_param_sets)) {
       for (const Values& keys : has_fixed_inputs
                                     ? std::vector{own}

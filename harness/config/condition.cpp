@@ -1,5 +1,7 @@
 #include "harness/config/condition.hpp"
 
+#include <algorithm>
+
 namespace warpsweep {
 
 bool allowed(const Condition& condition, const Values& keys, const Values& params) {
@@ -12,6 +14,10 @@ bool allowed(const Condition& condition, const Values& keys, const Values& param
       return key != nullptr ? *key : params.at(name);
     });
   });
+}
+
+bool allowed(const std::vector<Condition>& conditions, const Values& keys, const Values& params) {
+  return std::ranges::all_of(conditions, [&](const Condition& each) { return allowed(each, keys, params); });
 }
 
 }  // namespace warpsweep

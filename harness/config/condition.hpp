@@ -14,5 +14,7 @@ struct Condition {
 
 /// A condition holds for a point that lacks one of its params, or leaves it to "auto". Throws InputError.
 bool allowed(const Condition& condition, const Values& keys, const Values& params);
+/// Whether all hold. None is evaluated after the first that does not.
+bool allowed(const std::vector<Condition>& conditions, const Values& keys, const Values& params);
 
 }  // namespace warpsweep

@@ -17,8 +17,7 @@ using Visit = std::function<void(const Variant* variant, const Values& params)>;
 void for_each_point(const Sweep& sweep, const Values& keys, const Visit& visit) {
   for (const VariantSpace& space : sweep.variants) {
     for_each_combination(space.params, [&](const Values& params) {
-      const auto holds = [&](const Condition& condition) { return allowed(condition, keys, params); };
-      if (std::ranges::all_of(sweep.conditions, holds)) visit(space.variant, params);
+      if (allowed(sweep.conditions, keys, params)) visit(space.variant, params);
     });
   }
 }

@@ -7,6 +7,8 @@ namespace warpsweep {
 /// Whether L2 is emptied before each sample.
 enum class Cache { cold, hot };
 
+inline const char* name_of(Cache cache) { return cache == Cache::hot ? "hot" : "cold"; }
+
 /// What a problem costs outside its kernels, each measured once.
 struct HostTimes {
   double reference_us = 0;

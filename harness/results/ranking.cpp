@@ -24,6 +24,14 @@ void sort_by_time(std::vector<PointResult*>& points) {
   std::ranges::transform(keyed, points.begin(), &std::pair<double, PointResult*>::second);
 }
 
+/// Whether the samples cannot tell two timed points apart.
+bool are_tied(const PointResult& first, const PointResult& second) {
+  const Interval one = median_interval(first.outcome.timing.value().samples_us);
+  const Interval other = median_interval(second.outcome.timing.value().samples_us);
+  return (one.low <= other.high && other.low <= one.high) ||
+         std::abs(first.time_us() / second.time_us() - 1) <= tie_margin;
+}
+
 }  // namespace
 
 std::vector<Ladder> ladders_of(std::span<PointResult> points) {
@@ -40,13 +48,6 @@ std::vector<Ladder> ladders_of(std::span<PointResult> points) {
   }
   for (Ladder& ladder : ladders) std::ranges::for_each(ladder, sort_by_time);
   return ladders;
-}
-
-bool are_tied(const PointResult& first, const PointResult& second) {
-  const Interval one = median_interval(first.outcome.timing.value().samples_us);
-  const Interval other = median_interval(second.outcome.timing.value().samples_us);
-  return (one.low <= other.high && other.low <= one.high) ||
-         std::abs(first.time_us() / second.time_us() - 1) <= tie_margin;
 }
 
 void rank(std::span<PointResult> points) {

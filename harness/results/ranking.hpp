@@ -12,9 +12,6 @@ using Ladder = std::vector<std::vector<PointResult*>>;
 /// A ladder for each problem. In each variant the timed points come first, fastest first.
 std::vector<Ladder> ladders_of(std::span<PointResult> points);
 
-/// Whether the samples cannot tell two timed points apart.
-bool are_tied(const PointResult& first, const PointResult& second);
-
 /// Marks each variant's fastest point for each problem "best", and those tied with it "tied".
 void rank(std::span<PointResult> points);
 

@@ -43,7 +43,6 @@ std::vector<int> parse_devices(const std::string& list) {
       devices.push_back(device);
     }
   }
-  if (devices.empty()) refuse("the list is empty");
   return devices;
 }
 

@@ -18,10 +18,8 @@ Settings decode_settings(const Json& json) {
 Json encode(const Point& point) {
   Json files = Json::array();
   for (const InputFile& file : point.problem->files) {
-    // A path travels as bytes, since it need not be UTF-8.
-    const std::string& name = file.data->path().native();
-    const std::vector<unsigned char> path(name.begin(), name.end());
-    files.push_back(Json::array({file.name, file.shown, path, file.part, file.data->digest()}));
+    files.push_back(Json::array(
+        {file.name, file.shown, path_to_json(file.data->path()), file.part, file.data->digest()}));
   }
   return {{"problem", Json::array({point.problem->algorithm->name, point.problem->keys, files})},
           {"variant", point.variant->name},
@@ -42,8 +40,7 @@ Point PointDecoder::with_files(const Json& json) {
     Problem problem = *point.problem;
     const std::vector<Buffer> inputs = problem.algorithm->inputs();
     for (const Json& file : json["problem"][2]) {
-      const auto path = file[2].get<std::vector<unsigned char>>();
-      const auto data = std::make_shared<DataFile>(std::string(path.begin(), path.end()),
+      const auto data = std::make_shared<DataFile>(path_from_json(file[2]),
                                                    find_named(inputs, file[0].get<std::string>())->content);
       if (data->digest() != file[4].get<std::string>())
         throw InputError(data->path().string() + " changed during the run");

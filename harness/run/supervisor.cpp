@@ -23,8 +23,7 @@ Clock::time_point after(double seconds) {
 
 Supervisor::Supervisor(Settings settings) : settings_(std::move(settings)) {
   catch_interrupts();
-  worker_.emplace(store_);
-  const Json answer = ask({{"settings", protocol::encode(settings_)}});
+  const Json answer = start_worker();
   if (answer.contains("no_gpu")) throw InputError("no GPU answers: " + answer["no_gpu"].get<std::string>());
   answer.at("machine").get_to(machine_);
   settings_.backend = machine_.backend;
@@ -34,11 +33,15 @@ Supervisor::~Supervisor() {
   if (worker_ && worker_is_idle_) worker_->dismiss();
 }
 
+Json Supervisor::start_worker() {
+  worker_.emplace(store_);
+  not_prefetched_ = SIZE_MAX;
+  return ask({{"settings", protocol::encode(settings_)}});
+}
+
 Channel& Supervisor::worker() {
   if (!worker_) {
-    worker_.emplace(store_);
-    not_prefetched_ = SIZE_MAX;
-    const Json answer = ask({{"settings", protocol::encode(settings_)}});
+    const Json answer = start_worker();
     if (answer.contains("no_gpu"))
       throw MachineError("the GPU is gone: " + answer["no_gpu"].get<std::string>());
   }

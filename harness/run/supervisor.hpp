@@ -32,6 +32,8 @@ class Supervisor {
   std::vector<Outcome> evaluate(const std::vector<const Point*>& points);
 
  private:
+  /// Returns its answer to the settings.
+  Json start_worker();
   Channel& worker();
   /// The answer to a request that runs no kernel under test.
   Json ask(const Json& request);

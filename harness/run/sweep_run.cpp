@@ -37,7 +37,7 @@ Json SweepRun::context() const {
   context["commit"] = installation::commit();
   context["date"] = fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(std::time(nullptr)));
   context["seed"] = settings.seed;
-  context["cache"] = settings.cache == Cache::hot ? "hot" : "cold";
+  context["cache"] = name_of(settings.cache);
   context["timeout_s"] = settings.timeout_s;
   context["complete"] = false;
   if (crew_.devices() != std::vector{0}) context["devices"] = crew_.devices();

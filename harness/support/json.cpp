@@ -17,6 +17,15 @@ double rounded(double number, int digits) {
   return std::strtod(fmt::format("{:.{}g}", number, digits).c_str(), nullptr);
 }
 
+Json path_to_json(const Path& path) {
+  return std::vector<unsigned char>(path.native().begin(), path.native().end());
+}
+
+Path path_from_json(const Json& json) {
+  const auto bytes = json.get<std::vector<unsigned char>>();
+  return std::string(bytes.begin(), bytes.end());
+}
+
 Json value_to_json(const Value& value) {
   return std::visit([](const auto& held) { return Json(held); }, value);
 }

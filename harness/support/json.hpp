@@ -4,6 +4,7 @@
 #include <string>
 
 #include "harness/catalog/values.hpp"
+#include "harness/support/files.hpp"
 
 namespace warpsweep {
 
@@ -17,6 +18,10 @@ Json as_object(const Json& json);
 
 /// `number` to so many significant digits, which keeps noise out of files.
 double rounded(double number, int digits = 6);
+
+/// A path travels as a list of bytes, since it need not be UTF-8.
+Json path_to_json(const Path& path);
+Path path_from_json(const Json& json);
 
 void to_json(Json& json, const Values& values);
 void from_json(const Json& json, Values& values);

@@ -9,16 +9,14 @@
 namespace warpsweep::user {
 
 std::string Definition::encode(const Json& json, const Path& folder, const std::string& digest) {
-  // A path travels as bytes, since it need not be UTF-8.
-  const std::string path = weakly_canonical(absolute(folder / ".")).native();
-  return to_line(
-      {{"json", json}, {"folder", std::vector<unsigned char>(path.begin(), path.end())}, {"digest", digest}});
+  return to_line({{"json", json},
+                  {"folder", path_to_json(weakly_canonical(absolute(folder / ".")))},
+                  {"digest", digest}});
 }
 
 Definition Definition::decode(const std::string& text) {
   const Json json = Json::parse(text);
-  const auto path = json["folder"].get<std::vector<unsigned char>>();
-  return {Node::made(json["json"].dump(), "the config"), std::string(path.begin(), path.end())};
+  return {Node::made(json["json"].dump(), "the config"), path_from_json(json["folder"])};
 }
 
 std::string Definition::digest_in(const std::string& text) {
