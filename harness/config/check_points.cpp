@@ -2,17 +2,11 @@
 
 #include <array>
 
+#include "harness/config/awkward_sizes.hpp"
 #include "harness/config/points.hpp"
 
 namespace warpsweep {
 namespace {
-
-Index prime_from(Index number) {
-  for (Index divisor = 2; divisor * divisor <= number; ++divisor) {
-    if (number % divisor == 0) return prime_from(number + 1);
-  }
-  return number;
-}
 
 /// The usual params, and two sets that are no powers of two. The blocks of the first are still whole warps.
 std::vector<Values> params_to_check(const Variant& variant) {
@@ -57,21 +51,6 @@ void add_case(PointList& list, const Algorithm& algorithm, const Values& given, 
 }
 
 }  // namespace
-
-std::vector<Dim3> shapes_around(Dim3 tile) {
-  const auto each_side = [&](auto size) { return Dim3{size(tile.x), size(tile.y), size(tile.z)}; };
-  const Dim3 primes = each_side([](Index side) { return prime_from(2 * side + 3); });
-  return {{},
-          each_side([](Index side) { return std::max<Index>(side - 1, 1); }),
-          tile,
-          each_side([](Index side) { return side + 1; }),
-          primes,
-          // A tile with whole tiles on all sides, in rows that suit vector accesses.
-          each_side([](Index side) { return (3 * side + 11) / 4 * 4; }),
-          {primes.x, 1, 1},
-          {1, primes.y, 1},
-          {1, 1, primes.z}};
-}
 
 std::vector<Point> check_points(const std::vector<const Algorithm*>& algorithms, const Device& device) {
   PointList list;
