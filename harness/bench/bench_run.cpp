@@ -98,7 +98,8 @@ std::optional<double> BenchRun::time_point(const Entry& entry, const SampleSourc
 std::optional<double> BenchRun::time_reference(const Entry& entry) {
   throw_if_interrupted();
   try {
-    if (!reference_ || &reference_->problem() != entry.problem) reference_.emplace(*entry.problem, seed_);
+    if (!reference_ || &reference_->problem() != entry.problem)
+      reference_.emplace(*entry.problem, seed_, /*share=*/0.9);
     return time_cpu_reference(*reference_);
   } catch (const Skip& skip) {
     leave_out(entry, {Status::skipped, skip.what()});

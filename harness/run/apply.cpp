@@ -7,11 +7,11 @@
 
 namespace warpsweep {
 
-Application::Application(const Problem& problem, Index seed) : problem_(problem) {
+Application::Application(const Problem& problem, Index seed, double share) : problem_(problem) {
   const Layout layout = problem.layout();
   const bool is_bounded = problem.algorithm->trials(problem.keys).front().is_bounded(layout.output.type);
   const double bytes = layout.bytes() + (is_bounded ? static_cast<double>(layout.output.bytes()) : 0);
-  if (const double available = available_memory(); bytes > available) {
+  if (const double available = available_memory(); bytes > share * available) {
     throw OutOfMemory(fmt::format("{} needs {} of memory, and {} is available", label(problem),
                                   format_bytes(bytes), format_bytes(available)));
   }

@@ -22,8 +22,9 @@ class Application {
     LoadedPlan plan_;
   };
 
-  /// The inputs are those that a sweep with this seed times. Throws OutOfMemory.
-  Application(const Problem& problem, Index seed);
+  /// The inputs are those that a sweep with this seed times. Throws OutOfMemory if the arrays need more than
+  /// `share` of the available memory.
+  Application(const Problem& problem, Index seed, double share = 1);
 
   void run_reference() const;
   /// Throws Skip as Loaded does.
