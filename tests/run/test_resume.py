@@ -1,6 +1,7 @@
 """No finished point is lost or repeated, whatever ends a run."""
 
 import contextlib
+import json
 import os
 import re
 import resource
@@ -184,3 +185,22 @@ def test_a_file_that_cannot_be_resumed_is_left_alone(text, cause):
     Path("out.json").write_text(text)
     assert cause in warpsweep("run", *SMALL_SCAN, "-o", "out.json", "--resume", status=2).stderr
     assert Path("out.json").read_text() == text
+
+
+def test_a_run_that_ended_before_its_final_holds_it_once():
+    """The stored times are made up, so that the cpu backend has finalists."""
+    words = ("scan", "n=1000", "variants=naive", "block=64,128,256", "--backend", "cpu")
+    run_points(*words)
+
+    def resume_with_times():
+        result = read_result("out.json")
+        for point, time_us in zip(result["points"], (104, 200, 100), strict=True):
+            point.update(time_us={"samples": [time_us]}, clock_mhz=1, gated=True)
+        Path("out.json").write_text(json.dumps(result))
+        points = run_points(*words, "--resume")
+        assert ["remeasured" in point for point in points] == [True, False, True]
+        return ["time_us" in point for point in points]
+
+    # A finalist that runs again here loses its time.
+    assert resume_with_times() == [False, True, False]
+    assert resume_with_times() == [True, True, True]
