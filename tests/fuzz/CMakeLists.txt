@@ -1,11 +1,12 @@
 # The target `fuzz` runs each parser under libFuzzer, AddressSanitizer and UBSan.
-if(NOT CMAKE_CXX_COMPILER_ID STREQUAL Clang)
-  message(FATAL_ERROR "WARPSWEEP_FUZZ needs libFuzzer: pass -DCMAKE_CXX_COMPILER=clang++")
+if(NOT CMAKE_CXX_COMPILER_ID STREQUAL Clang OR CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16)
+  message(FATAL_ERROR "WARPSWEEP_FUZZ needs libFuzzer and clang 16 or later: pass one such as -DCMAKE_CXX_COMPILER=clang++-22")
 endif()
 set(WARPSWEEP_FUZZ_SECONDS 60 CACHE STRING "How long each fuzzer runs")
 
-# The parsers, and the algorithms that a config names.
-add_library(fuzzed_code STATIC EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/variants/catalog.cpp)
+# The parsers, the algorithms that a config names, and the limits that a search keeps to.
+add_library(fuzzed_code STATIC EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/variants/catalog.cpp
+  ${PROJECT_SOURCE_DIR}/harness/backend/launch_limits.cpp)
 file(GLOB families ${PROJECT_SOURCE_DIR}/variants/*/variants.cpp)
 list(TRANSFORM families REPLACE "/variants.cpp" "")
 set(folders config user io catalog support)
