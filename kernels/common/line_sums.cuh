@@ -8,7 +8,7 @@
 
 #include "common/geometry.cuh"
 #include "common/last_block.cuh"
-#include "common/padded_load.cuh"
+#include "common/predicated.cuh"
 #include "common/team_sum.cuh"
 
 namespace line_sums {

@@ -6,23 +6,56 @@
 
 #include "common/memory.cuh"
 
-#define WARPSWEEP_IF_WANTED(instruction) "{.reg .pred p; setp.ne.b32 p, %0, 0; @p " instruction ";}"
+#define WARPSWEEP_IF(operand, instruction) \
+  "{.reg .pred p; setp.ne.b32 p, " operand ", 0; @p " instruction ";}"
 
 /// Like store_streaming(). The kernel must not read `to` afterwards.
 __device__ __forceinline__ void store_streaming_if(unsigned wanted, float* to, float value) {
 #ifdef __CUDA_ARCH__
-  asm volatile(WARPSWEEP_IF_WANTED("st.global.cs.f32 [%1], %2")::"r"(wanted), "l"(to), "f"(value));
+  asm volatile(WARPSWEEP_IF("%0", "st.global.cs.f32 [%1], %2")::"r"(wanted), "l"(to), "f"(value));
 #else
   if (wanted != 0) *to = value;
 #endif
 }
 __device__ __forceinline__ void store_streaming_if(unsigned wanted, float* to, Vector<float> values) {
 #ifdef __CUDA_ARCH__
-  asm volatile(WARPSWEEP_IF_WANTED("st.global.cs.v4.f32 [%1], {%2, %3, %4, %5}")::"r"(wanted), "l"(to),
+  asm volatile(WARPSWEEP_IF("%0", "st.global.cs.v4.f32 [%1], {%2, %3, %4, %5}")::"r"(wanted), "l"(to),
                "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3]));
 #else
   if (wanted != 0) vector_at(*to) = values;
 #endif
+}
+
+/// With `none`, caches let the data go first. With `likely`, they keep it as usual.
+enum class Reuse { none, likely };
+
+/// The aligned vector of 1, 2 or 4 floats at `first`, which the kernel does not write, or else zeros.
+template <int width, Reuse reuse>
+__device__ __forceinline__ Vector<float, width> load_or_zero(bool wanted, const float* first) {
+  Vector<float, width> vector{};
+#ifdef __CUDA_ARCH__
+  float items[4] = {};
+#define WARPSWEEP_LOAD(instruction)                                    \
+  asm(WARPSWEEP_IF("%4", instruction ", [%5]")                         \
+      : "+f"(items[0]), "+f"(items[1]), "+f"(items[2]), "+f"(items[3]) \
+      : "r"(int(wanted)), "l"(first))
+#define WARPSWEEP_LOAD_VECTOR(load)                        \
+  if (width == 1) WARPSWEEP_LOAD(load ".f32 %0");          \
+  if (width == 2) WARPSWEEP_LOAD(load ".v2.f32 {%0, %1}"); \
+  if (width == 4) WARPSWEEP_LOAD(load ".v4.f32 {%0, %1, %2, %3}")
+  if constexpr (reuse == Reuse::none) {
+    WARPSWEEP_LOAD_VECTOR("ld.global.cs");
+  } else {
+    WARPSWEEP_LOAD_VECTOR("ld.global.nc");
+  }
+#undef WARPSWEEP_LOAD_VECTOR
+#undef WARPSWEEP_LOAD
+#pragma unroll
+  for (int i = 0; i < width; ++i) vector[i] = items[i];
+#else
+  if (wanted) vector = vector_at<sizeof vector>(*first);
+#endif
+  return vector;
 }
 
 /// Asks L2 to fetch `bytes`, a multiple of 16, from the last multiple of 16 at or before `first`. Only sm_90
@@ -32,7 +65,7 @@ __device__ __forceinline__ void prefetch_bytes_if([[maybe_unused]] unsigned want
                                                   [[maybe_unused]] int bytes) {
 #if __CUDA_ARCH__ >= 900
   const auto address = reinterpret_cast<unsigned long long>(first) / 16 * 16;
-  asm volatile(WARPSWEEP_IF_WANTED("cp.async.bulk.prefetch.L2.global [%1], %2")::"r"(wanted), "l"(address),
+  asm volatile(WARPSWEEP_IF("%0", "cp.async.bulk.prefetch.L2.global [%1], %2")::"r"(wanted), "l"(address),
                "r"(bytes));
 #endif
 }
@@ -50,4 +83,4 @@ __device__ __forceinline__ float select_if(unsigned wanted, float value, float o
 #endif
 }
 
-#undef WARPSWEEP_IF_WANTED
+#undef WARPSWEEP_IF
