@@ -8,6 +8,16 @@ constexpr unsigned whole_warp = 0xffffffff;
 __device__ __forceinline__ int lane_id() { return int(threadIdx.x % warp_size); }
 __device__ __forceinline__ int warp_id() { return int(threadIdx.x / warp_size); }
 
+/// The same value, which the compiler must now keep in a register rather than work it out at every use.
+template <class T>
+__device__ __forceinline__ T pinned(T value) {
+#ifdef __CUDA_ARCH__
+  return __shfl_sync(whole_warp, value, lane_id());
+#else
+  return value;
+#endif
+}
+
 /// Every lane gets the sum over all lanes.
 template <class T>
 __device__ __forceinline__ T warp_sum(T value) {

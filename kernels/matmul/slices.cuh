@@ -22,8 +22,8 @@ __device__ __forceinline__ Place banded_tile(Index m, Index n) {
 /// Adds the slices' partial products in a fixed order. A thread has `width` outputs, and the threads of a
 /// block's column share out their slices.
 template <class Block, int width>
-__global__ void __launch_bounds__(Block::count)
-    sum_slices(const float* partials, float* product, Index outputs, int slices) {
+__device__ __forceinline__ void add_up_slices(const float* partials, float* product, Index outputs,
+                                              int slices) {
   __shared__ Vector<float, width> shares[Block::y][Block::x];
   const Place mine = thread_place<Block>();
   const Index first = (Index(blockIdx.x) * Block::x + mine.x) * width;
@@ -33,7 +33,6 @@ __global__ void __launch_bounds__(Block::count)
     for (int i = 0; i < width; ++i) sum[i] += terms[i];
   };
 
-  wait_for_previous_launch();
 #pragma unroll 8
   for (int slice = mine.y; slice < slices; slice += Block::y) {
     add(vector_at<4 * width>(partials[slice * outputs + min(first, outputs - width)]));
@@ -46,6 +45,13 @@ __global__ void __launch_bounds__(Block::count)
     for (int y = 1; y < Block::y; ++y) add(shares[y][mine.x]);
   }
   if (first < outputs) vector_at<4 * width>(product[first]) = sum;
+}
+
+template <class Block, int width>
+__global__ void __launch_bounds__(Block::count)
+    sum_slices(const float* partials, float* product, Index outputs, int slices) {
+  wait_for_previous_launch();
+  add_up_slices<Block, width>(partials, product, outputs, slices);
 }
 
 }  // namespace matmul

@@ -10,15 +10,6 @@
 
 namespace matmul {
 
-/// The same value, which the compiler must now keep in a register rather than work it out in every step.
-__device__ __forceinline__ int pinned(int value) {
-#ifdef __CUDA_ARCH__
-  return __shfl_sync(whole_warp, value, lane_id());
-#else
-  return value;
-#endif
-}
-
 /// `first + count * stride` in one instruction, where the compiler would take up to four.
 __device__ __forceinline__ const float* strides_after(const float* first, int count, int stride) {
 #ifdef __CUDA_ARCH__

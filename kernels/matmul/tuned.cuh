@@ -24,4 +24,14 @@ __global__ void __launch_bounds__(Pipe::threads, Pipe::blocks_a_multiprocessor)
   if (signals->declined != 0) Pipe::multiply(a, b, products, m, n, k, slice);
 }
 
+/// The two paths may cut k differently. One that did not cut it has written the product itself.
+template <class Block, int width>
+__global__ void __launch_bounds__(Block::count)
+    sum_slices_of_path(const float* partials, float* product, Index outputs, int tensor_slices,
+                       int plain_slices, const Signals* signals) {
+  wait_for_previous_launch();
+  const int slices = signals->declined != 0 ? plain_slices : tensor_slices;
+  if (slices > 1) add_up_slices<Block, width>(partials, product, outputs, slices);
+}
+
 }  // namespace matmul

@@ -34,6 +34,12 @@ def test_on_a_gpu_its_error_is_no_larger_than_that_of_cublas():
         assert ours["error"]["relative"] <= vendor["error"]["relative"], ours["problem"]
 
 
+@pytest.mark.parametrize("side", [800, 1400, 1536])
+def test_on_a_gpu_both_paths_are_right_however_each_cuts_k(side):
+    points = run_points("matmul", f"m={side}", f"n={side}", f"k={side}", "data=signed,wide", "variants=tuned")
+    assert [(point["status"], "tensor cores" in point["method"]) for point in points] == [("ok", True)] * 2
+
+
 @pytest.mark.parametrize("shape", [np.positive, np.abs, np.exp, lambda values: np.maximum(values, 0)])
 def test_on_a_gpu_that_holds_for_other_distributions_too(shape):
     a, b = map(shape, normal_inputs())

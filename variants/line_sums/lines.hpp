@@ -8,9 +8,8 @@
 
 namespace warpsweep::line_sums {
 
-/// An array of `shape`, cut off after `elements`, that <family>/tuned.cuh sums along y.
+/// An array of `shape`, cut off after `elements`, to be summed along y.
 struct Lines {
-  std::string family;
   Dim3 shape;
   Index elements;
   /// Whether the second input is a vector of weights that all lines share, or else another such array.

@@ -6,6 +6,12 @@
 
 namespace warpsweep::line_sums {
 
+/// A kernel that calls sum_lines(), and the inputs that it takes: the array, and then its weights or addends.
+struct Kernel {
+  std::string source, name;
+  Pointer array, other;
+};
+
 /// Whether neighbouring blocks take neighbouring parts rather than tiles. That reads rows in the order of
 /// memory, but each row needs all the weights again, so L2 must hold them.
 inline bool takes_parts_first(const Lines& lines, const Device& device) {
@@ -18,8 +24,8 @@ inline std::string input_reuse(const Request& request) {
   return 2 * request.layout.output.bytes() <= 3 * request.device.l2_bytes ? "Reuse::none" : "Reuse::likely";
 }
 
-/// The tuned plan of segment_sum and matvec: one launch. Its tile is a round's terms by a block's lines.
-inline Plan plan_of(const Request& request, const Lines& lines) {
+/// One launch. Its tile is a round's terms by a block's lines.
+inline Plan plan_of(const Request& request, const Kernel& kernel, const Lines& lines) {
   constexpr Index most_lines_a_team = 16;
   const Index block = request.params.integer_or("block", usual_block(lines, request.device));
   skip_unless(block % warp_threads == 0 && block <= request.device.threads_per_block,
@@ -36,8 +42,7 @@ inline Plan plan_of(const Request& request, const Lines& lines) {
               fmt::format("the teams' sums take {} bytes, and static shared memory holds {}", shared_bytes,
                           static_shared_bytes));
 
-  Plan plan{.source = lines.family + "/tuned.cuh",
-            .tile = {depth * threads.y * lines.vector_terms(), tile_lines}};
+  Plan plan{.source = kernel.source, .tile = {depth * threads.y * lines.vector_terms(), tile_lines}};
   const Index cut_tiles = parts > 1 ? tiles : 1;
   const Pointer partial_sums = plan.add_scratch("partial_sums", DType::f32, cut_tiles * parts * tile_lines);
   const Pointer arrivals = plan.add_scratch("arrivals", DType::u32, cut_tiles);
@@ -47,12 +52,11 @@ inline Plan plan_of(const Request& request, const Lines& lines) {
   const std::string work =
       instance("line_sums::Division", lines.stride(), lines.count(), threads, lines.width(), depth, coarsen,
                rounds, parts, parts_first, input_reuse(request));
-  const std::vector<Buffer>& inputs = request.layout.inputs;
-  plan.steps = {Launch{.kernel = instance(lines.family + "::tuned", work),
+  plan.steps = {Launch{.kernel = instance(kernel.name, work),
                        .grid = parts_first ? Dim3{parts, tiles} : Dim3{tiles, parts},
                        .block = {threads.count()},
-                       .arguments = {Pointer{inputs[0].name}, Pointer{inputs[1].name}, lines.elements,
-                                     Pointer{"out"}, lines.outputs(), partial_sums, arrivals}}};
+                       .arguments = {kernel.array, kernel.other, lines.elements, Pointer{"out"},
+                                     lines.outputs(), partial_sums, arrivals}}};
   return plan;
 }
 

@@ -55,7 +55,9 @@ double term_cost(const Product& product, const PipelineShape& shape) {
   const bool by_vectors = product.k % 4 == 0 && !turns(product, shape);
   const bool b_by_vectors = product.b_by_columns ? by_vectors : product.n % 4 == 0;
   const Index single_copies = (by_vectors ? 0 : tile.y) + (b_by_vectors ? 0 : tile.x);
-  return static_cast<double>(tile.x * tile.y) / shape.efficiency + 5 * static_cast<double>(single_copies);
+  // With both tiles by lines, a thread holds four terms of all its factors.
+  const double efficiency = shape.efficiency / (product.b_by_columns && by_vectors ? 1.15 : 1);
+  return static_cast<double>(tile.x * tile.y) / efficiency + 5 * static_cast<double>(single_copies);
 }
 
 double estimate(const Product& product, const Device& device, const PipelineShape& shape, Index slice) {
@@ -79,26 +81,24 @@ double estimate(const Product& product, const Device& device, const PipelineShap
   const double waits =
       std::ceil(rounds / resident) * terms / static_cast<double>(shape.depth * (shape.stages - 1)) * 0.5;
   const double longest = std::max({arithmetic, loads, first_loads, waits});
-  return 4 + longest + 0.05 * (arithmetic + loads + waits - longest) + slicing_microseconds(product, slice);
+  return 4 + longest + 0.05 * (arithmetic + loads + waits - longest) +
+         slicing_microseconds(product, slice, /*has_l2=*/true);
 }
 
 /// One column or row of outputs is a matrix times a vector, which uses no element twice and needs no tiles.
 Plan vector_plan(const Request& request) {
   const auto [m, n, k, b_by_columns] = product_of(request.problem);
-  Layout layout = request.layout;
-  if (n > 1) std::swap(layout.inputs[0], layout.inputs[1]);
+  const Pointer matrix{n > 1 ? "b" : "a"}, vector{n > 1 ? "a" : "b"};
   if (n == 1 || b_by_columns) {
-    return line_sums::plan_of(
-        {request.problem, layout, {}, request.device},
-        {.family = "matvec", .shape = {1, k, m * n}, .elements = m * n * k, .is_weighted = true});
+    return line_sums::plan_of({request.problem, request.layout, {}, request.device},
+                              {"matvec/tuned.cuh", "matvec::tuned", matrix, vector},
+                              {.shape = {1, k, m * n}, .elements = m * n * k, .is_weighted = true});
   }
   // With more columns a thread, its loads would wait for registers.
   const Values params{{"block", 512}, {"coarsen", 2}};
-  Plan plan =
-      line_sums::plan_of({request.problem, layout, params, request.device},
-                         {.family = "one_row", .shape = {n, k, 1}, .elements = n * k, .is_weighted = true});
-  plan.source = "matmul/one_row.cuh";
-  return plan;
+  return line_sums::plan_of({request.problem, request.layout, params, request.device},
+                            {"matmul/one_row.cuh", "one_row::tuned", matrix, vector},
+                            {.shape = {n, k, 1}, .elements = n * k, .is_weighted = true});
 }
 
 }  // namespace
@@ -119,11 +119,10 @@ std::vector<Index> slices_to_try(const Request& request, Index depth) {
   return lengths;
 }
 
-double slicing_microseconds(const Product& product, Index slice) {
-  const auto slices = static_cast<double>(ceil_div(product.k, slice));
-  return slices == 1
-             ? 0
-             : 1.2 + slices * static_cast<double>(product.m * product.n) * 8 / dram_bytes_a_microsecond;
+double slicing_microseconds(const Product& product, Index slice, bool has_l2) {
+  const Index slices = ceil_div(product.k, slice);
+  const double bytes = 8 * static_cast<double>(slices) * static_cast<double>(product.m * product.n);
+  return slices == 1 ? 0 : 1.2 + bytes / (has_l2 ? l2_bytes_a_microsecond : dram_bytes_a_microsecond);
 }
 
 PipelineChoice choose_pipeline(const Request& request, Index slice) {
@@ -155,14 +154,14 @@ std::string b_order(const Product& product) {
   return product.b_by_columns ? "matmul::Order::column_major" : "matmul::Order::row_major";
 }
 
-void add_sliced_product(Plan& plan, const Request& request, Index slice,
-                        const std::function<void(const Pointer&)>& add_launches) {
-  const Index slices = ceil_div(request.problem.integer("k"), slice);
-  if (slices == 1) return add_launches({"out"});
-  const Index outputs = request.layout.output.count();
-  const Pointer partials = plan.add_scratch("partials", DType::f32, slices * outputs);
-  add_launches(partials);
+Pointer add_partials(Plan& plan, const Request& request, Index slices) {
+  if (slices == 1) return {"out"};
+  return plan.add_scratch("partials", DType::f32, slices * request.layout.output.count());
+}
 
+Launch slice_sum_launch(const std::string& kernel, const Request& request, const Pointer& partials,
+                        Index slices) {
+  const Index outputs = request.layout.output.count();
   // Where outputs are few, several threads share the slices of each.
   const Index width = outputs % 4 == 0 ? 4 : 1;
   Dim3 block{256, 1};
@@ -170,11 +169,11 @@ void add_sliced_product(Plan& plan, const Request& request, Index slice,
          outputs / width / block.x < Index{4} * request.device.multiprocessors) {
     block = {block.x / 2, block.y * 2};
   }
-  plan.steps.emplace_back(Launch{.kernel = instance("matmul::sum_slices", block, width),
-                                 .grid = cover({outputs / width}, {block.x}),
-                                 .block = block,
-                                 .arguments = {partials, Pointer{"out"}, outputs, slices},
-                                 .overlaps = true});
+  return {.kernel = instance(kernel, block, width),
+          .grid = cover({outputs / width}, {block.x}),
+          .block = block,
+          .arguments = {partials, Pointer{"out"}, outputs},
+          .overlaps = true};
 }
 
 Launch pipelined_launch(const std::string& kernel, const Product& product, const PipelineChoice& choice,
@@ -199,9 +198,14 @@ Plan pipelined_plan(const Request& request) {
 
   const PipelineChoice choice = choose_pipeline(request);
   Plan plan{.source = "matmul/pipelined.cuh", .tile = choice.shape.tile()};
-  add_sliced_product(plan, request, choice.slice, [&](const Pointer& products) {
-    plan.steps.emplace_back(pipelined_launch("matmul::pipelined", product, choice, products));
-  });
+  const Index slices = ceil_div(product.k, choice.slice);
+  const Pointer partials = add_partials(plan, request, slices);
+  plan.steps.emplace_back(pipelined_launch("matmul::pipelined", product, choice, partials));
+  if (slices > 1) {
+    Launch sum = slice_sum_launch("matmul::sum_slices", request, partials, slices);
+    sum.arguments.emplace_back(slices);
+    plan.steps.emplace_back(std::move(sum));
+  }
   return plan;
 }
 

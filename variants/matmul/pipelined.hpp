@@ -31,15 +31,19 @@ PipelineChoice choose_pipeline(const Request& request, Index slice = 0);
 /// The lengths of slices that are worth a look, in whole steps of `depth`: that of the param, if it is set.
 std::vector<Index> slices_to_try(const Request& request, Index depth);
 
-/// What it is expected to add to the time that k is cut into slices of that length.
-double slicing_microseconds(const Product& product, Index slice);
+/// What it is expected to add to the time that k is cut into slices of that length. It is less if the
+/// product `has_l2` to itself.
+double slicing_microseconds(const Product& product, Index slice, bool has_l2);
 
 /// "matmul::Order::row_major".
 std::string b_order(const Product& product);
 
-/// Has `add_launches` write the slices' products to the pointer that it is given, and then adds them up.
-void add_sliced_product(Plan& plan, const Request& request, Index slice,
-                        const std::function<void(const Pointer&)>& add_launches);
+/// Where the products of that many slices go: for one, that is the output.
+Pointer add_partials(Plan& plan, const Request& request, Index slices);
+
+/// Adds up at most that many slices. The caller appends the arguments that tell `kernel` how many there are.
+Launch slice_sum_launch(const std::string& kernel, const Request& request, const Pointer& partials,
+                        Index slices);
 
 /// `kernel` takes the pipeline as its template argument.
 Launch pipelined_launch(const std::string& kernel, const Product& product, const PipelineChoice& choice,

@@ -61,8 +61,8 @@ Plan privatized_plan(const Request& request) {
 Plan tuned_plan(const Request& request) {
   const Index m = request.problem.integer("m");
   const Index k = request.problem.integer("k");
-  return line_sums::plan_of(request,
-                            {.family = "matvec", .shape = {1, k, m}, .elements = m * k, .is_weighted = true});
+  return line_sums::plan_of(request, {"matvec/tuned.cuh", "matvec::tuned", {"a"}, {"x"}},
+                            {.shape = {1, k, m}, .elements = m * k, .is_weighted = true});
 }
 
 }  // namespace

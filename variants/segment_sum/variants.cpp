@@ -59,7 +59,7 @@ Plan shared_plan(const Request& request) {
   const Dim3 shape = shape_of(request.problem);
   const Index block = request.params.integer("block");
   const Index width = std::min(shape.x, block);
-  const Dim3 box{width, std::min(shape.y, request.params.integer("tile")), block / width};
+  const Dim3 box{width, std::min(shape.y, request.params.integer("tile")), std::min(shape.z, block / width)};
   const Dim3 outputs{box.x, 1, box.z};
   const Index bytes = outputs.count() * (box.y | 1) * size_of(DType::f32);
   skip_unless(
@@ -70,8 +70,8 @@ Plan shared_plan(const Request& request) {
 
 Plan tuned_plan(const Request& request) {
   const Dim3 shape = shape_of(request.problem);
-  Plan plan = line_sums::plan_of(
-      request, {.family = "segment_sum", .shape = shape, .elements = request.problem.integer("n")});
+  Plan plan = line_sums::plan_of(request, {"segment_sum/tuned.cuh", "segment_sum::tuned", {"a"}, {"b"}},
+                                 {.shape = shape, .elements = request.problem.integer("n")});
   plan.tile = {plan.tile.y * shape.y};  // As in plan_of(), the elements that a block sums.
   return plan;
 }

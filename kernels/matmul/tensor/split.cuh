@@ -56,7 +56,7 @@ __device__ __forceinline__ float power_of_two(int exponent) {
   return __int_as_float((exponent + exponent_bias) << 23);
 }
 
-/// Splits one line of a share into the panel, and tells whether the pieces hold it.
+/// Splits one line of a share into the panel, and tells whether the pieces hold the whole warp's lines.
 __device__ __forceinline__ bool split_line(Panel& panel, int line, const float (&values)[Share::terms]) {
   // As integers, magnitudes keep their order, and NaN and Inf are the largest. Less 1, zero is the largest.
   unsigned largest = 0, below_smallest = ~0U;
@@ -78,6 +78,7 @@ __device__ __forceinline__ bool split_line(Panel& panel, int line, const float (
   const float scale = power_of_two(14 - usable_exponent);
   const bool fits = exponent == usable_exponent &&
                     below_smallest >= __float_as_uint(power_of_two(usable_exponent - 28)) - 1;
+  if (__all_sync(whole_warp, fits ? 1 : 0) == 0) return false;
 
   Vector<unsigned> high, low;
 #pragma unroll
@@ -90,7 +91,7 @@ __device__ __forceinline__ bool split_line(Panel& panel, int line, const float (
   panel.high.at(line, Share::vector()) = high;
   panel.low.at(line, Share::vector()) = low;
   if (Share::vector() == 0) panel.scales[line] = power_of_two(usable_exponent - 14);
-  return fits;
+  return true;
 }
 
 /// Once more than `most_unfit` panels are unfit, no panel will be used, and the blocks that are left stop.
