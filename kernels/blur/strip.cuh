@@ -65,28 +65,4 @@ struct Strip {
   __device__ __forceinline__ int row_at(int step) const { return first_row + direction * step; }
 };
 
-/// Stores the strip's `means` in row `y`, as far as they lie in the image. To store aligned vectors, a
-/// lane takes over the last bytes of the lane before, and leaves its own to the next. All lanes must call.
-template <class Strip, bool near_border>
-__device__ __forceinline__ void store_means(Byte* out, Bands bands, const Strip& strip, int y,
-                                            const typename Strip::Row& means) {
-  const int x = strip.x - Strip::reach;
-  Byte* first = out + x + size_t(unsigned(y)) * unsigned(bands.pitch);
-  const int offset = Strip::aligned ? -Strip::reach & 15 : misalignment(first);
-  const int end = y < bands.height && strip.has_outputs ? bands.pitch : 0;
-  Bytes before = bytes_of_lane(means.parts[Strip::vectors - 1], lane_id() - 1);
-#pragma unroll
-  for (int i = 0; i < Strip::vectors; ++i) {
-    const int start = x - offset + 16 * i;
-    Byte* vector = first - offset + 16 * i;
-    const Bytes bytes = shift_bytes_back(before, means.parts[i], offset);
-    if constexpr (near_border && !Strip::aligned) {
-      store_aligned(vector, bytes, -start, end - start);
-    } else if (unsigned(start) < unsigned(end)) {
-      store_aligned(vector, bytes);
-    }
-    before = means.parts[i];
-  }
-}
-
 }  // namespace blur

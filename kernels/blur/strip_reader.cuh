@@ -19,17 +19,16 @@ class StripReader {
     Bytes parts[loads];
     /// The pixel at the nearer end of the row, where the loads may not hold it in a known place.
     unsigned edge[channels];
-    int offset;
+    unsigned offset;
     bool is_border_row;
   };
 
   __device__ __forceinline__ StripReader(const Byte* image, Bands bands, const Strip& strip)
-      : pitch_(bands.pitch),
-        top_(clamp(strip.top - Strip::Box::radius, 0, bands.height - 1)),
+      : top_(clamp(strip.top - Strip::Box::radius, 0, bands.height - 1)),
         bottom_(min(strip.top + bands.rows + Strip::Box::radius, bands.height) - 1),
         is_left_(strip.x < 0),
-        strip_(image + clamp(strip.x, 0, (bands.pitch - 1) & -16)),
-        edge_(image + (is_left_ ? 0 : bands.pitch - channels)),
+        strip_(image + clamp(strip.x, 0, (bands.pitch - 1) & -16), bands.pitch),
+        edge_(image + (is_left_ ? 0 : bands.pitch - channels), bands.pitch),
         tail_start_(image + (Index(bands.pitch) * bands.height & -16)) {
     const int inside = is_left_ ? 0 : bands.pitch - strip.x;
     const int first_channel = strip.x % channels + channels;
@@ -40,28 +39,28 @@ class StripReader {
       const unsigned outside = 0xffffU << 4 * clamp(inside - 4 * word, 0, 4);
       selectors_[word] = (0x3210 & ~outside) | (from_edge & outside);
     }
-    if (overruns && in_row(strip_, bottom_) + 16 * loads > tail_start_) {
-      tail_ = load_aligned(tail_start_, image, image + Index(bands.pitch) * bands.height);
+    if (overruns && strip_.at(bottom_) + 16 * loads > tail_start_) {
+      tail_ = load_part(tail_start_, image + Index(bands.pitch) * bands.height);
     }
   }
 
   __device__ __forceinline__ void prefetch(int y) const {
-    if (y >= top_ && y <= bottom_) prefetch_line(strip_ + size_t(unsigned(y)) * pitch_);
+    if (y >= top_ && y <= bottom_) prefetch_line(strip_.at(y));
   }
 
   /// A row that no window of the band holds is read as the nearest that one does.
   __device__ __forceinline__ Fetched fetch(int y) const {
     Fetched fetched;
-    const Byte* first = in_row(strip_, y);
-    fetched.offset = Strip::aligned ? 0 : misalignment(first);
+    const int nearest = clamp(y, top_, bottom_);
+    const Byte* first = strip_.at<Strip::aligned ? 1 : 16>(nearest);
+    fetched.offset = Strip::aligned ? 0 : strip_.offset_at(nearest);
     fetched.is_border_row = y < 0 || y > bottom_;
-    if (!Strip::aligned) first = align_down(first);
 #pragma unroll
     for (int i = 0; i < loads; ++i) {
       fetched.parts[i] = tail_;
       if (!overruns || first < tail_start_ - 16 * i) fetched.parts[i] = load_aligned(first + 16 * i);
     }
-    const Byte* edge = in_row(edge_, y);
+    const Byte* edge = edge_.at(nearest);
 #pragma unroll
     for (int i = 0; i < channels; ++i) fetched.edge[i] = clamps && overruns ? __ldg(edge + i) : 0;
     return fetched;
@@ -83,10 +82,6 @@ class StripReader {
   }
 
  private:
-  __device__ __forceinline__ const Byte* in_row(const Byte* column, int y) const {
-    return column + size_t(unsigned(clamp(y, top_, bottom_))) * pitch_;
-  }
-
   /// What lies beyond the nearer end of the row. Where the window shrinks, that is zero.
   __device__ __forceinline__ unsigned border_pixel(const Fetched& fetched) const {
     // A strip of one aligned vector that lies on the border has loaded the row's first or last vector.
@@ -98,10 +93,10 @@ class StripReader {
     return pixel;
   }
 
-  unsigned pitch_;
   int top_, bottom_;
   bool is_left_;
-  const Byte *strip_, *edge_, *tail_start_;
+  ByteColumn<const Byte> strip_, edge_;
+  const Byte* tail_start_;
   /// For each word, which bytes to keep, and which to take from the border.
   unsigned selectors_[Strip::words];
   /// The bytes after the image's last whole vector, which no wide load may touch.

@@ -11,11 +11,12 @@
 #include "blur/strip_divider.cuh"
 #include "blur/strip_reader.cuh"
 #include "blur/strip_sums.cuh"
+#include "blur/strip_writer.cuh"
 
 namespace blur {
 
 /// With `has_ring`, a thread keeps its window's rows in shared memory, until they leave the window.
-template <class Strip, int block, bool has_ring, bool near_border>
+template <class Strip, int block, int blocks, bool has_ring, bool near_border>
 __device__ __forceinline__ void walk_strip(const Byte* image, Byte* out, Bands bands, Strip strip,
                                            int ahead) {
   using Row = typename Strip::Row;
@@ -31,7 +32,8 @@ __device__ __forceinline__ void walk_strip(const Byte* image, Byte* out, Bands b
 
   // Sum the first window, but for its last row.
   typename Strip::Sums columns = {};
-  [[maybe_unused]] constexpr int pairs_at_once = Strip::vectors > 1 ? 1 : 4 / Strip::loads;
+  // Many loads in flight shorten this, unless registers are short.
+  [[maybe_unused]] constexpr int pairs_at_once = Strip::aligned || block * blocks <= 512 ? 4 : 2;
 #pragma unroll pairs_at_once
   for (int i = 0; i < 2 * radius; i += 2) {
     const Row first = reader.finish(reader.fetch(strip.row_at(i - radius)));
@@ -46,6 +48,7 @@ __device__ __forceinline__ void walk_strip(const Byte* image, Byte* out, Bands b
   if constexpr (has_ring) ring[oldest][threadIdx.x] = {};
 
   const StripDivider<Strip> divider(bands, strip.x - Strip::reach);
+  const StripWriter<Strip, near_border> writer(out, bands, strip);
 #pragma unroll 1
   for (int step = 0; step < bands.rows; ++step) {
     const Row fresh = reader.finish(entering);
@@ -65,7 +68,7 @@ __device__ __forceinline__ void walk_strip(const Byte* image, Byte* out, Bands b
     typename Strip::Sums windows;
     sum_across<Strip>(columns, windows);
     const int y = strip.row_at(step);
-    store_means<Strip, near_border>(out, bands, strip, y, divider.means(windows, y));
+    writer.store(y, divider.means(windows, y));
   }
 }
 
@@ -81,11 +84,11 @@ __global__ void __launch_bounds__(block, blocks)
   if (Strip::loads == 1 || blockIdx.x < outer_blocks) {
     const int on_left = inner_strips == 0 ? outer_strips : Strip::border_strips + Strip::halo_lanes;
     const Bands bands{pitch, height, outer_rows, outer_strips, on_left, inner_strips - 2 * Strip::halo_lanes};
-    walk_strip<Strip, block, has_ring, true>(image, out, bands, Strip(bands, blockIdx.x), ahead);
+    walk_strip<Strip, block, blocks, has_ring, true>(image, out, bands, Strip(bands, blockIdx.x), ahead);
   } else {
     const Bands bands{pitch, height, inner_rows, inner_strips, 0, Strip::border_strips};
-    walk_strip<Strip, block, has_ring, false>(image, out, bands, Strip(bands, blockIdx.x - outer_blocks),
-                                              ahead);
+    walk_strip<Strip, block, blocks, has_ring, false>(image, out, bands,
+                                                      Strip(bands, blockIdx.x - outer_blocks), ahead);
   }
 }
 

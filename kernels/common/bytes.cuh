@@ -10,15 +10,33 @@ using Byte = unsigned char;
 /// 16 bytes as four words. The first byte is the lowest of word 0.
 using Bytes = Vector<unsigned>;
 
-/// How far `address` lies past a multiple of 16.
-__device__ __forceinline__ int misalignment(const void* address) {
-  return int(reinterpret_cast<size_t>(address) % sizeof(Bytes));
-}
-
+/// A column of an image in global memory, from which any row is one instruction away.
 template <class T>
-__device__ __forceinline__ T* align_down(T* address) {
-  return reinterpret_cast<T*>(reinterpret_cast<size_t>(address) & -sizeof(Bytes));
-}
+class ByteColumn {
+ public:
+  /// All lanes must call.
+  __device__ __forceinline__ ByteColumn(T* top, int pitch)
+      : top_(pinned(reinterpret_cast<unsigned long long>(top))), pitch_(pitch) {}
+
+  /// The last multiple of `alignment` at or before row `y`.
+  template <int alignment = 1>
+  __device__ __forceinline__ T* at(int y) const {
+    T* address = reinterpret_cast<T*>(bits_at(y) / alignment * alignment);
+#ifdef __CUDA_ARCH__
+    __builtin_assume(__isGlobal(address));
+#endif
+    return address;
+  }
+
+  /// Modulo 16, this is how far row `y` lies past a multiple of 16.
+  __device__ __forceinline__ unsigned offset_at(int y) const { return unsigned(bits_at(y)); }
+
+ private:
+  __device__ __forceinline__ unsigned long long bits_at(unsigned y) const { return top_ + 1ULL * y * pitch_; }
+
+  unsigned long long top_;
+  unsigned pitch_;
+};
 
 /// Adds each of the four `bytes`, times the signed byte in the same place of `weights`, to `sum`.
 __device__ __forceinline__ unsigned add_weighted_bytes(unsigned sum, unsigned bytes, unsigned weights) {
@@ -30,8 +48,8 @@ __device__ __forceinline__ unsigned add_weighted_bytes(unsigned sum, unsigned by
   return sum;
 }
 
-/// The 16 bytes that start `offset` bytes into `low` and run on into `high`. The offset is 0 to 15.
-__device__ __forceinline__ Bytes shift_bytes(const Bytes& low, const Bytes& high, int offset) {
+/// The 16 bytes that start `offset % 16` bytes into `low` and run on into `high`.
+__device__ __forceinline__ Bytes shift_bytes(const Bytes& low, const Bytes& high, unsigned offset) {
   // Registers cannot be indexed, so whole words move in two rounds of selects.
   unsigned words[8] = {low[0], low[1], low[2], low[3], high[0], high[1], high[2], high[3]};
 #pragma unroll
@@ -44,8 +62,8 @@ __device__ __forceinline__ Bytes shift_bytes(const Bytes& low, const Bytes& high
   return shifted;
 }
 
-/// The 16 bytes that end `offset` bytes before the end of `high`. The offset is 0 to 15.
-__device__ __forceinline__ Bytes shift_bytes_back(const Bytes& low, const Bytes& high, int offset) {
+/// The 16 bytes that end `offset % 16` bytes before the end of `high`.
+__device__ __forceinline__ Bytes shift_bytes_back(const Bytes& low, const Bytes& high, unsigned offset) {
   unsigned words[8] = {low[0], low[1], low[2], low[3], high[0], high[1], high[2], high[3]};
 #pragma unroll
   for (int i = 7; i > 1; --i) words[i] = (offset & 8) != 0 ? words[i - 2] : words[i];
@@ -70,14 +88,12 @@ __device__ __forceinline__ Bytes load_aligned(const Byte* first) {
   return {words.x, words.y, words.z, words.w};
 }
 
-/// The same near the ends of the buffer from `begin` to `end`. Bytes outside it are zero, and are not read.
-__device__ __forceinline__ Bytes load_aligned(const Byte* first, const Byte* begin, const Byte* end) {
-  if (first >= begin && first + sizeof(Bytes) <= end) return load_aligned(first);
+/// The fewer than 16 bytes from `first` up to `end`, and then zeros.
+__device__ __forceinline__ Bytes load_part(const Byte* first, const Byte* end) {
   Bytes bytes{};
-  if (first < begin) return bytes;
 #pragma unroll
   for (int i = 0; i < 15; ++i) {
-    if (first + i < end) bytes[i / 4] |= unsigned(first[i]) << (i % 4 * 8);
+    if (i < int(end - first)) bytes[i / 4] |= unsigned(first[i]) << (i % 4 * 8);
   }
   return bytes;
 }

@@ -58,7 +58,9 @@ Index choose_rows(const Request& request, const Strips& strips, Index resident_w
     return ceil_div(strips.height, std::max<Index>(lanes / lanes_a_band, 1));
   };
   const Index ideal = 4 * strips.radius + 4;
-  const Index waves = std::max<Index>((rows_for(resident_warps) + ideal / 2) / ideal, 1);
+  const Index nearest = (rows_for(resident_warps) + ideal / 2) / ideal;
+  // A second wave starts cold, which costs more than taller bands do.
+  const Index waves = nearest <= 2 ? 1 : nearest;
   const Index enough_warps = 16 / strips.vectors();
   return std::max(std::min(ideal, rows_for(enough_warps)), rows_for(waves * resident_warps));
 }
