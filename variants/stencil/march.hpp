@@ -18,6 +18,8 @@ struct Pass {
   /// Whether the rows that it reads, and those that it writes, start at multiples of `row_bytes`.
   bool grid_aligned = true;
   bool out_aligned = true;
+
+  bool operator==(const Pass&) const = default;
 };
 
 /// How a pass divides the grid among blocks.

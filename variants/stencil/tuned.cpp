@@ -69,22 +69,21 @@ void add_one_step(Plan& plan, const Request& request, const Pointer& from, const
              .overlaps = !plan.steps.empty()});
 }
 
-void add_march(Plan& plan, const Request& request, Pass pass, const Pointer& from, const Pointer& to,
+void add_march(Plan& plan, const Request& request, const March& march, const Pointer& from, const Pointer& to,
                const Pointer& arrivals) {
-  const std::optional<March> march = best_march(request, pass);
-  skip_unless(march.has_value(), "no tile with these params is wider than its halo and fits a block");
-  if (march->is_paced) plan.steps.emplace_back(Fill{arrivals.buffer, 0});
-  plan.tile = {march->block.x * row_cells, march->block.y * march->rows, march->planes};
+  const Pass& pass = march.pass;
+  if (march.is_paced) plan.steps.emplace_back(Fill{arrivals.buffer, 0});
+  plan.tile = {march.block.x * row_cells, march.block.y * march.rows, march.planes};
   plan.steps.emplace_back(Launch{
-      .kernel = instance("stencil::tuned", march->block, march->rows, pass.steps, march->halo_x,
-                         pass.grid_aligned, pass.out_aligned, march->prefetches, march->is_paced),
-      .grid = {march->tiles.count()},
-      .block = {march->block.count()},
-      .arguments = {from, to, windows::shape_of(request.problem), ByValue{"coefficients"}, march->tiles,
-                    march->planes, arrivals},
-      .shared_bytes = march->shared_bytes,
+      .kernel = instance("stencil::tuned", march.block, march.rows, pass.steps, march.halo_x,
+                         pass.grid_aligned, pass.out_aligned, march.prefetches, march.is_paced),
+      .grid = {march.tiles.count()},
+      .block = {march.block.count()},
+      .arguments = {from, to, windows::shape_of(request.problem), ByValue{"coefficients"}, march.tiles,
+                    march.planes, arrivals},
+      .shared_bytes = march.shared_bytes,
       .overlaps =
-          !plan.steps.empty() && !march->is_paced && march->microseconds < longest_overlapping_microseconds});
+          !plan.steps.empty() && !march.is_paced && march.microseconds < longest_overlapping_microseconds});
 }
 
 }  // namespace
@@ -120,6 +119,7 @@ Plan tuned_plan(const Request& request) {
   const Pointer other = passes > 2 && pads ? plan.add_scratch("other_spare", DType::f32, spare_cells) : out;
 
   Pointer from{"grid"};
+  std::optional<March> march;
   for (Index pass = 0; pass < passes; ++pass) {
     const Index later = passes - 1 - pass;
     const Pointer& between = later % 2 == 1 ? spare : other;
@@ -128,8 +128,10 @@ Plan tuned_plan(const Request& request) {
     if (fused == 1) {
       add_one_step(plan, request, from, to);
     } else {
-      add_march(plan, request, {fused, is_aligned || (pads && pass > 0), is_aligned || (pads && later > 0)},
-                from, to, arrivals);
+      const Pass next{fused, is_aligned || (pads && pass > 0), is_aligned || (pads && later > 0)};
+      if (!march || march->pass != next) march = best_march(request, next);
+      skip_unless(march.has_value(), "no tile with these params is wider than its halo and fits a block");
+      add_march(plan, request, *march, from, to, arrivals);
     }
     from = to;
   }
