@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <csignal>
 
 #include "harness/cli/commands.hpp"
@@ -9,6 +10,7 @@
 #include "harness/run/channel.hpp"
 #include "harness/run/protocol.hpp"
 #include "harness/run/worker.hpp"
+#include "harness/support/text.hpp"
 
 namespace warpsweep {
 namespace {
@@ -16,6 +18,13 @@ namespace {
 int complain(const char* message, int status) {
   std::fprintf(stderr, "warpsweep: %s\n", message);
   return status;
+}
+
+void refuse_unknown_command(CLI::App& app, const std::string& word) {
+  std::vector<std::string> names;
+  for (const CLI::App* command : app.get_subcommands({})) names.push_back(command->get_name());
+  if (!word.starts_with('-') && std::ranges::find(names, word) == names.end())
+    throw InputError(unknown_name("command", word, names));
 }
 
 }  // namespace
@@ -39,6 +48,7 @@ int main(int argc, char** argv, const Catalog& catalog, const installation::Part
   try {
     if (argc == 3 && std::string_view(argv[1]) == replay::command) return replay::serve(catalog, argv[2]);
     installation::cache_limit();  // A bad one is refused here, before a worker meets it.
+    if (argc > 1) refuse_unknown_command(app, argv[1]);
     app.parse(argc, argv);
     if (app.get_subcommands().empty()) return complain(("a command is needed\n" + app.help()).c_str(), 2);
     if (std::fflush(stdout) != 0) throw MachineError(with_errno("cannot write to standard output"));

@@ -60,6 +60,11 @@ Config load_config(const Catalog& catalog, const std::string& target, const std:
                        Node::made(fmt::format(R"({{"sweeps": [{{"algorithm": "{}"}}]}})", name), name), name,
                        words);
   }
+  if (const Path type = Path(target).extension(); type == ".cu" || type == ".cuh") {
+    throw InputError(target +
+                     " is a kernel file. Pass a config that says how to launch it, such as the .json file "
+                     "that `warpsweep new ALGORITHM` writes");
+  }
   return parse_config(catalog, read_file(target, largest_config), target, words);
 }
 

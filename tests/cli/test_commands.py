@@ -77,7 +77,9 @@ def test_a_gpu_gets_ceilings_and_its_best_points_a_second_measurement(gpu):
     ("words", "cause"),
     [
         ([], "a command is needed"),
+        (["rn", "scan"], 'unknown command "rn"; did you mean "run"'),
         (["run"], "required"),
+        (["check", "mine.cu"], "mine.cu is a kernel file"),
         (["run", "scna"], 'did you mean "scan"'),
         (["run", "missing.json"], "cannot read missing.json"),
         (["run", "/dev/zero"], "larger than the limit of 16 MiB"),

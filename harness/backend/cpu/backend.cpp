@@ -24,9 +24,9 @@ class CpuBackend : public Backend {
     constexpr double work_per_second = 1.2e7;
     const double seconds =
         (std::max(layout.flops, layout.naive_operations) + 8 * layout.bytes()) / work_per_second;
-    skip_unless(
-        seconds <= std::max(timeout_s, 30.0),
-        fmt::format("too large for the cpu backend, unless timeout_s is {:.0f} or more", std::ceil(seconds)));
+    skip_unless(seconds <= std::max(timeout_s, 30.0),
+                fmt::format("too large for the cpu backend; pass smaller sizes, or timeout_s={:.0f}",
+                            std::ceil(seconds)));
   }
 
   CUstream_st* library_stream() override { throw Skip("vendor libraries need a GPU"); }
