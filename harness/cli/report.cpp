@@ -13,6 +13,7 @@ struct ReportOptions {
   std::string folder;
   std::string filter;
   std::string baseline;
+  bool all = false;
 };
 
 int report(const Program&, const ReportOptions& options) {
@@ -20,6 +21,7 @@ int report(const Program&, const ReportOptions& options) {
                   "--output=" + options.folder};
   if (!options.filter.empty()) command.push_back("--filter=" + options.filter);
   if (!options.baseline.empty()) command.push_back("--baseline=" + options.baseline);
+  if (options.all) command.emplace_back("--all");
   command.emplace_back("--");
   command.insert(command.end(), options.results.begin(), options.results.end());
   const int status = wait_for(spawn(command, {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}));
@@ -38,6 +40,7 @@ void add_report(Program& program) {
   command->add_option("--filter", options->filter, "Show the points whose label matches")->type_name("REGEX");
   command->add_option("--baseline", options->baseline, "Give speed-ups over this variant, in place of naive")
       ->type_name("VARIANT");
+  command->add_flag("--all", options->all, "Draw every plot, not only the hundred or so that tell most");
 }
 
 }  // namespace warpsweep::cli

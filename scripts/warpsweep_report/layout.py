@@ -59,13 +59,14 @@ def bar_chart(labels: Sequence[str], row_height: float, title: str, subtitle: st
     return figure, axes
 
 
-def caption_bar(axes: Axes, row: int, end: float, caption: str) -> None:
+def caption_bar(axes: Axes, row: float, end: float, caption: str, size: float = 10) -> None:
     axes.annotate(
         caption,
         (end, row),
         xytext=(5, 0),
         textcoords="offset points",
         va="center",
+        fontsize=size,
         bbox={"facecolor": "white", "edgecolor": "none", "pad": 1},
     )
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from .drawing import draw_all
 from .fields import printable
-from .page import write_page
+from .page import more_plots, write_page
 from .plots import choose_plots
 from .results import ResultError
 from .selection import Selection, select
@@ -17,17 +17,17 @@ from .table import rows_of, write_csv
 REFERENCE_RUN = Path(__file__).resolve().parents[2] / "results" / "h100"
 
 
-def _write_report(selection: Selection, folder: Path) -> None:
+def _write_report(selection: Selection, folder: Path, every_plot: bool) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     rows = rows_of(selection)
     write_csv(rows, folder / "points.csv")
-    plots, left_out = choose_plots(selection)
+    plots, left_out = choose_plots(selection, every_plot)
     pictures = list(draw_all(plots, folder))
     write_page(selection, rows, plots, left_out, folder / "index.html")
     for path in (*pictures, folder / "points.csv", folder / "index.html"):
         print(printable(str(path)))
     if left_out:
-        print(f"{left_out:,} more plots were left out. Choose among them with --filter.", file=sys.stderr)
+        print(more_plots(len(plots), left_out), file=sys.stderr)
     if not any(point.time_us for point in selection.points):
         print(
             "These results hold no times. To see those of the reference GPU:\n"
@@ -47,13 +47,17 @@ def main(arguments: list[str]) -> int:
     parser.add_argument("-o", "--output", required=True, type=Path)
     parser.add_argument("--filter", default="")
     parser.add_argument("--baseline")
+    parser.add_argument("--all", action="store_true")
     options = parser.parse_args(arguments)
     # Ctrl-C ends this process and those that draw without a traceback.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     try:
-        _write_report(select(options.results, options.filter, options.baseline), options.output)
+        selection = select(options.results, options.filter, options.baseline)
+        _write_report(selection, options.output, options.all)
     except ResultError as error:
         return _fail(str(error), 2)
+    except FileExistsError:
+        return _fail(f"{options.output} is a file, and a report needs a folder", 2)
     except OSError as error:
         return _fail(f"cannot write to {options.output}: {error.strerror}", 2)
     except BrokenExecutor:

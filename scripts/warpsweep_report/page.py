@@ -31,15 +31,19 @@ def _run_row(points: list[Point]) -> str:
     return f"<tr>{''.join(f'<td>{escape(cell)}</td>' for cell in cells)}</tr>"
 
 
+def more_plots(drawn: int, left_out: int) -> str:
+    return (
+        f"The most telling {drawn} of {drawn + left_out:,} possible plots are drawn, and the table has every "
+        "point. --all draws them all, and --filter REGEX chooses among them."
+    )
+
+
 def _notices(selection: Selection, drawn: int, left_out: int) -> str:
     notices = []
     if selection.pattern:
         notices.append(f"Only the points that match {printable(selection.pattern)} are shown.")
     if left_out:
-        notices.append(
-            f"{drawn} of {drawn + left_out:,} possible plots are drawn. Choose others with --filter. "
-            "The table and points.csv hold every point."
-        )
+        notices.append(more_plots(drawn, left_out))
     notices += [
         f"{run.name} is of a search, which tried a part of the params. "
         "Its best points are the best that it saw, and a blank cell of a heat map was not tried."

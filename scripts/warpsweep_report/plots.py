@@ -1,5 +1,6 @@
 """Which plots a report gets, and what their files are called."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -11,15 +12,16 @@ from matplotlib.figure import Figure
 from .heat_map import MOST_PANELS, draw_heat_map, swept_variants
 from .ladder import draw_ladder
 from .layout import MOST_VARIANTS
+from .overview import MOST_ROWS, draw_overview, standings
 from .results import Point, group, representative, spell
 from .roofline import draw_overall_roofline, draw_roofline, on_roofline
 from .selection import Selection
 from .side_by_side import MOST_RUNS, draw_side_by_side
 from .status import draw_status
-from .throughput import draw_throughput, size_sweeps
+from .throughput import draw_throughput, grows_steadily, size_sweeps
 from .transfers import draw_transfers, with_transfers
 
-KINDS = ("status", "ladder", "side-by-side", "throughput", "heat-map", "roofline", "transfers")
+KINDS = ("overview", "status", "ladder", "side-by-side", "throughput", "heat-map", "roofline", "transfers")
 # The work that one report may take, in units of a small plot. It keeps any report to seconds.
 BUDGET = 170.0
 # Reading and tabulating this many points is as much work as a plot. It takes up to a third of the budget.
@@ -89,11 +91,12 @@ def _run_plots(points: list[Point], keys: set[str], selection: Selection) -> Ite
         yield from _problem_plots(problem, _subject(problem[0], keys), selection)
     sweeps = size_sweeps(points)
     for sweep in sweeps:
-        merit = (len({point.problem_label for point in sweep}), len(sweep))
+        sizes = len({point.problem_label for point in sweep})
+        merit = (sizes > 2 and grows_steadily(sweep), sizes, len(sweep))
         subject = _subject(sweep[0], keys - _varying_keys(sweep)) if len(sweeps) > 1 else ""
         yield Plot("throughput", sweep[0], partial(draw_throughput, sweep), merit, 1.4, subject)
     if rated := on_roofline(points):
-        yield Plot("roofline", rated[0], partial(draw_roofline, rated), (len(rated),), 1.4)
+        yield Plot("roofline", rated[0], partial(draw_roofline, rated), (_variants(rated), len(rated)), 1.4)
 
 
 def _comparisons(points: list[Point], keys: set[str]) -> Iterator[Plot]:
@@ -105,7 +108,9 @@ def _comparisons(points: list[Point], keys: set[str]) -> Iterator[Plot]:
         for start in range(1, len(runs), MOST_RUNS - 1):
             panels = [runs[0], *runs[start : start + MOST_RUNS - 1]]
             best = representative(runs[0])
-            merit = (len({run[0].run.device for run in panels}), len(panels), best.time_us or 0)
+            shared = set.intersection(*({point.variant for point in run} for run in panels))
+            devices = len({run[0].run.device for run in panels})
+            merit = (devices, best.ceiling_set_by != "launch", len(shared), best.time_us or 0)
             cost = 0.6 * len(panels) * _cost_of_rows(problem)
             yield Plot(
                 "side-by-side", best, partial(draw_side_by_side, panels), merit, cost, _subject(best, keys)
@@ -114,6 +119,11 @@ def _comparisons(points: list[Point], keys: set[str]) -> Iterator[Plot]:
 
 def _candidates(selection: Selection) -> Iterator[Plot]:
     for run in group(selection.points, lambda point: point.run).values():
+        if len(rows := standings(run, selection.baseline)) > 1:
+            rivals = sum(row.rivals for row in rows)
+            merit = (len(rows), _variants(run), rivals)
+            cost = 0.5 + min(len(rows), MOST_ROWS) / 6
+            yield Plot("overview", rows[0].fastest, partial(draw_overview, rows), merit, cost, overall=True)
         rated = on_roofline(run)
         if (algorithms := len({point.algorithm for point in rated})) > 1:
             draw = partial(draw_overall_roofline, rated)
@@ -125,7 +135,7 @@ def _candidates(selection: Selection) -> Iterator[Plot]:
         yield from _comparisons(points, keys)
 
 
-def _within_budget(candidates: list[Plot], points: int) -> list[Plot]:
+def _within_budget(candidates: list[Plot], budget: float) -> list[Plot]:
     """In rounds, so that every algorithm and device has a plot of each kind before any has a second."""
     seen: Counter[tuple[str, str, str]] = Counter()
     queue = []
@@ -133,10 +143,10 @@ def _within_budget(candidates: list[Plot], points: int) -> list[Plot]:
         family = (plot.algorithm, plot.kind, plot.sample.run.device)
         queue.append(((seen[family], KINDS.index(plot.kind)), plot))
         seen[family] += 1
-    chosen, spent = [], min(points / _POINTS_A_UNIT, BUDGET / 3)
+    chosen, spent = [], 0.0
     for _, plot in sorted(queue, key=lambda entry: entry[0]):
         spent += plot.cost
-        if spent > BUDGET:
+        if spent > budget:
             break
         chosen.append(plot)
     return chosen
@@ -152,12 +162,13 @@ def _file_stem(words: str, taken: set[str]) -> str:
     return name
 
 
-def choose_plots(selection: Selection) -> tuple[list[Plot], int]:
+def choose_plots(selection: Selection, every: bool = False) -> tuple[list[Plot], int]:
     """The plots in the page's order, and the number of those left out."""
     candidates = list(_candidates(selection))
     places = {name: place for place, name in enumerate(dict.fromkeys(plot.algorithm for plot in candidates))}
+    budget = math.inf if every else BUDGET - min(len(selection.points) / _POINTS_A_UNIT, BUDGET / 3)
     chosen = sorted(
-        _within_budget(candidates, len(selection.points)),
+        _within_budget(candidates, budget),
         key=lambda plot: (places[plot.algorithm], KINDS.index(plot.kind)),
     )
     several_runs = len({point.run for point in selection.points}) > 1

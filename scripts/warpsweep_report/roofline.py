@@ -38,6 +38,9 @@ def _chart(points: list[Point], title: str, subtitle: str) -> tuple[Figure, Axes
     ridge = peak / bandwidth
     left, right = min(ridge / 16, *map(_intensity, points)) / 2, max(ridge * 16, *map(_intensity, points)) * 2
     bottom, top = min(bandwidth * left, *map(_rate, points)) / 2, max(peak, *map(_rate, points)) * 2.5
+    highest = max(points, key=_rate)
+    if _rate(highest) > peak and highest.note:
+        subtitle += f"  ·  above the roof, {highest.algorithm}/{highest.variant}: {highest.note}"
     figure, axes = layout.line_chart(title, f"{style.machine(run)}  ·  {subtitle}")
     axes.set(xscale="log", yscale="log", xlim=(left, right), ylim=(bottom, top))
     axes.set(xlabel="flops for each byte read or written", ylabel="GFLOP/s")

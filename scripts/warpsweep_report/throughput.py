@@ -1,6 +1,7 @@
 """Throughput against size: a line for each variant, with L2's size and the ceiling marked."""
 
 from collections import Counter
+from itertools import pairwise
 
 from matplotlib.figure import Figure
 
@@ -13,12 +14,23 @@ _LINES = ("-", "--", ":", "-.")
 _MOST_MARKERS = 40
 
 
+def _sizes(point: Point) -> dict[str, int]:
+    """Where no key is a known size, every integer counts as one."""
+    integers = {name: value for name, value in point.problem.items() if type(value) is int}
+    return {name: value for name, value in integers.items() if name in _SIZE_KEYS} or integers
+
+
 def _options(point: Point) -> dict[str, Value]:
-    """The problem without its sizes. Where no key is a known size, every integer counts as one."""
-    sizes = _SIZE_KEYS & point.problem.keys() or {
-        name for name, value in point.problem.items() if type(value) is int
-    }
+    sizes = _sizes(point)
     return {name: value for name, value in point.problem.items() if name not in sizes}
+
+
+def grows_steadily(sweep: list[Point]) -> bool:
+    """Whether no side shrinks as the problem grows. Otherwise a rate follows the shape, and not the size."""
+    sides = [_sizes(point) for point in sorted(sweep, key=lambda point: point.problem_bytes)]
+    return all(
+        side <= after.get(name, 0) for before, after in pairwise(sides) for name, side in before.items()
+    )
 
 
 def size_sweeps(points: list[Point]) -> list[list[Point]]:
@@ -41,9 +53,9 @@ def draw_throughput(sweep: list[Point]) -> Figure:
         return (point.gflop_per_s if in_flops else point.gb_per_s) or 0.0
 
     rungs, omitted = layout.rungs(sweep, 16)
-    subtitle = "  ·  ".join(
-        filter(None, [spell(_options(largest)), "best params at each size", style.machine(run)])
-    )
+    joined = grows_steadily(sweep)
+    about = "best params at each size" + ("" if joined else "; the shapes differ, so no line joins them")
+    subtitle = "  ·  ".join(filter(None, [spell(_options(largest)), about, style.machine(run)]))
     figure, axes = layout.line_chart(f"{largest.algorithm}: throughput against size", subtitle + omitted)
     variants = group(sweep_by_size, lambda point: point.variant)
     seen: Counter[str] = Counter()
@@ -53,10 +65,11 @@ def draw_throughput(sweep: list[Point]) -> Figure:
             [point.problem_bytes for point in line],
             [rate(point) for point in line],
             color=style.colour_of(rung.technique),
-            linestyle=_LINES[seen[rung.technique] % len(_LINES)],
+            linestyle=_LINES[seen[rung.technique] % len(_LINES)] if joined else "none",
             linewidth=2 if len(line) > 2 else 0.8,
             marker=style.MARKERS[place % len(style.MARKERS)],
-            markevery=1 + len(line) // _MOST_MARKERS,
+            markevery=1 + len(line) // _MOST_MARKERS if joined else 1,
+            rasterized=not joined and len(line) > 500,
             label=rung.variant,
         )
         seen[rung.technique] += 1

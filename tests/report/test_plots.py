@@ -7,6 +7,7 @@ from reports import point, write_result
 from warpsweep_report import style
 from warpsweep_report.heat_map import draw_heat_map, swept_variants
 from warpsweep_report.ladder import draw_ladder
+from warpsweep_report.overview import draw_overview, standings
 from warpsweep_report.plots import BUDGET, choose_plots
 from warpsweep_report.results import load
 from warpsweep_report.roofline import draw_roofline, on_roofline
@@ -80,6 +81,29 @@ def test_throughput_joins_sizes_that_change_together_but_not_options():
     assert {"L2: 1 MiB", " memory ceiling: 100 GB/s"} <= texts_of(figure)
 
 
+def test_no_line_joins_unlike_shapes_and_a_steady_sweep_is_drawn_first():
+    def sweep(shapes):
+        return [point("tuned", 50, n=m * k) | {"problem": {"m": m, "k": k}} for m, k in shapes]
+
+    mixed, steady = sweep([(1, 1), (9, 1), (1, 50), (20, 20)]), sweep([(1, 1), (1, 2), (4, 4)])
+    styles = [
+        draw_throughput(loaded(entries)).axes[0].lines[0].get_linestyle() for entries in (mixed, steady)
+    ]
+    assert styles == ["None", "-"]
+    plots, _ = choose_plots(select([write_result(mixed, "mixed.json"), write_result(steady, "steady.json")]))
+    assert next(plot.stem for plot in plots if plot.kind == "throughput") == "throughput-scan-steady"
+
+
+def test_the_overview_takes_each_algorithms_largest_problem_with_rivals():
+    large = [point(name, time, n=2000) for name, time in (("naive", 200), ("tuned", 25), ("vendor", 20))]
+    other = point("naive", 40) | {"algorithm": "other", "method": "on tensor cores"}
+    entries = [*SWEEP[:3], point("vendor", 50), *large, point("tuned", 90, n=8000), other]
+    figure = draw_overview(standings(loaded(entries), "naive"))
+    assert widths_of(figure.axes[0]) == [10, 80, 100, 25]
+    assert {"scan\nn=2000", "tuned · 25.0 µs", "vendor · 20.0 µs"} <= texts_of(figure)
+    assert any("other: on tensor cores" in text for text in texts_of(figure))
+
+
 def test_the_roofline_places_bests_under_the_measured_ceilings():
     figure = draw_roofline(on_roofline(loaded(SWEEP)))
     assert [line.get_xydata().tolist() for line in figure.axes[0].lines] == [[[2, 10]], [[2, 100]]]
@@ -120,5 +144,8 @@ def test_every_algorithm_of_the_reference_runs_gets_its_plots():
     selection = select(sorted((ROOT / "results" / "h100").glob("*.json")))
     plots, _ = choose_plots(selection)
     algorithms = {each.algorithm for each in selection.points}
-    for kind in ("ladder", "heat-map"):
+    assert plots[0].stem == "overview-all"
+    for kind in ("ladder", "heat-map", "throughput", "transfers"):
         assert {plot.algorithm for plot in plots if plot.kind == kind} == algorithms
+    every, left_out = choose_plots(selection, every=True)
+    assert (len(every), left_out) == (len(plots) + choose_plots(selection)[1], 0)

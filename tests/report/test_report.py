@@ -23,7 +23,7 @@ def test_a_cpu_run_gets_its_pass_fail_picture_and_a_pointer():
 
 
 def test_the_command_passes_on_filter_and_baseline():
-    options = ("--filter=-?/NAIVE n=[[:digit:]]+$", "--baseline", "shared")
+    options = ("--filter=-?/NAIVE n=[[:digit:]]+$", "--baseline", "shared", "--all")
     warpsweep("report", write_result(LADDER), "-o", "plots", *options)
     assert [(row["variant"], row["speed_up"]) for row in csv_rows()] == [("naive", "0.1")]
 
@@ -72,6 +72,7 @@ def test_a_name_stays_text_in_every_file(name):
     shared["transfer_us"] = {"upload": 1, "download": 1}
     entries = [point(name, 20, n=n, **{name: value}) | shared for n in (10, 99) for value in (1, name)]
     entries.append(point(name, None, "wrong", n=10) | shared)
+    entries.append(entries[0] | {"algorithm": f"{name}2"})
     done = report(write_result(entries, device=name), write_result(entries[:1], "=<i>.json"))
     assert done.stderr == ""
     assert sorted(path.name for path in Path().iterdir()) == ["=<i>.json", "plots", "run.json"]
@@ -135,6 +136,7 @@ def test_a_damaged_point_is_refused(damage):
         ("--filter=(", "not a regular expression"),
         ("--filter=absent", "matches no point"),
         ("--baseline=absent", "none of the variants: naive, shared"),
+        ("--output=run.json", "run.json is a file"),
         ("--output=/dev/null/plots", "cannot write to /dev/null/plots"),
     ],
 )
