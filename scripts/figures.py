@@ -9,7 +9,8 @@ A table follows a comment that says what it shows:
     <!-- unaligned: -->                   the pairs of problems in wide.json that differ only in width
     <!-- errors: ALGORITHM -->            each variant's time and error, in both of those files
 
-A ladder's last column is prose, and is kept. With --check nothing is written, and a stale table is an error.
+A ladder's last column is prose, and is kept. docs/ladder.png is drawn too.
+With --check nothing is written, and a stale table is an error.
 """
 
 import re
@@ -19,9 +20,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import geometric_mean
 
+from warpsweep_report import style
 from warpsweep_report.fields import Value
+from warpsweep_report.ladder import draw_ladder
 from warpsweep_report.results import Point, group, load, representative, spell
-from warpsweep_report.style import format_time
 
 ROOT = Path(__file__).resolve().parents[1]
 BLOCK = re.compile(r"<!-- (ladder|scoreboard|headlines|wide|unaligned|errors): (.*?) ?-->\n((?:.+\n)*)")
@@ -40,7 +42,7 @@ def header(left: Iterable[str], right: Iterable[str], last: Iterable[str] = ()) 
 def time_of(point: Point | None) -> str:
     if point is None:
         return ""
-    return format_time(point.time_us) if point.time_us else point.status
+    return style.format_time(point.time_us) if point.time_us else point.status
 
 
 def share_of(point: Point) -> str:
@@ -101,9 +103,21 @@ def algorithms_of(points: list[Point]) -> list[str]:
     return list(group(points, lambda point: point.algorithm))
 
 
-def ladder(points: list[Point], words: list[str], old_table: str) -> str:
+def problem_with(points: list[Point], words: list[str]) -> list[Point]:
     matching = (point for point in points if set(words) <= set(point.problem_label.split()))
     (problem,) = group(matching, lambda point: point.problem_label).values()
+    return problem
+
+
+def draw_picture(points: list[Point]) -> None:
+    problem = problem_with(points, ["conv2d", "width=8192", "filter_width=7", "dtype=f32"])
+    naive = representative(point for point in problem if point.variant == "naive")
+    style.apply()
+    draw_ladder(problem, naive.variant, naive.time_us).savefig(ROOT / "docs" / "ladder.png")
+
+
+def ladder(points: list[Point], words: list[str], old_table: str) -> str:
+    problem = problem_with(points, words)
     reasons = dict(re.findall(r"^\| `(\w+)` \|.*?([^|]*) \|$", old_table, re.MULTILINE))
     table = header(["variant", "best params"], ["time", "of the ceiling"], ["why it wins or loses"])
     for name, variant in group(problem, lambda point: point.variant).items():
@@ -203,6 +217,8 @@ def main(check: bool) -> int:
         }
         return f"<!-- {' '.join([match[1] + ':', *words])} -->\n{tables[match[1]]()}"
 
+    if not check:
+        draw_picture(runs["all"])
     status = 0
     for path in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
         text = path.read_text(encoding="utf-8")
