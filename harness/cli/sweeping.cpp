@@ -34,7 +34,7 @@ void Target::add_target(CLI::App& command, const std::string& help) {
 
 void ConfigOptions::add_with_target(CLI::App& command, const std::string& target_help) {
   add_target(command, target_help);
-  add_to(command, "The result file. The default is a new one in results/");
+  add_to(command, "The result file, in JSON. The default is a new one in results/");
 }
 
 void ConfigOptions::add_devices_option(CLI::App& command) {
