@@ -72,23 +72,28 @@ __device__ __forceinline__ void walk_strip(const Byte* image, Byte* out, Bands b
   }
 }
 
-/// The first `outer_blocks` take the strips at the ends of the rows. Those cost more a step, so their bands
-/// are shorter. The others take the inner strips, if there are any: with one load a row, the border costs too
-/// little to repay a second copy of the loop.
+/// There are `outer_blocks` for the strips at the ends of the rows, and they make up `outer_share` / 2^31 of
+/// the blocks until they run out. Those strips cost more a step, so their bands are shorter. The other blocks
+/// take the inner strips, if there are any: with one load a row, the border costs too little to repay a
+/// second copy of the loop.
 ///
 /// Registers are rationed so that an SM holds `blocks` blocks. L2 is asked for rows `ahead` steps early.
 template <class Strip, int block, int blocks, bool has_ring>
 __global__ void __launch_bounds__(block, blocks)
-    tuned(const Byte* image, Byte* out, int pitch, int height, int outer_blocks, int outer_rows,
-          int outer_strips, int inner_rows, int inner_strips, int ahead) {
-  if (Strip::loads == 1 || blockIdx.x < outer_blocks) {
+    tuned(const Byte* image, Byte* out, int pitch, int height, unsigned outer_blocks, unsigned outer_share,
+          int outer_rows, int outer_strips, int inner_rows, int inner_strips, int ahead) {
+  const auto outer_among = [=](unsigned first) {
+    return min(__umulhi(2 * first, outer_share), outer_blocks);
+  };
+  const unsigned outer_before = Strip::loads == 1 ? blockIdx.x : outer_among(blockIdx.x);
+  if (Strip::loads == 1 || outer_among(blockIdx.x + 1) > outer_before) {
     const int on_left = inner_strips == 0 ? outer_strips : Strip::border_strips + Strip::halo_lanes;
     const Bands bands{pitch, height, outer_rows, outer_strips, on_left, inner_strips - 2 * Strip::halo_lanes};
-    walk_strip<Strip, block, blocks, has_ring, true>(image, out, bands, Strip(bands, blockIdx.x), ahead);
+    walk_strip<Strip, block, blocks, has_ring, true>(image, out, bands, Strip(bands, outer_before), ahead);
   } else {
     const Bands bands{pitch, height, inner_rows, inner_strips, 0, Strip::border_strips};
     walk_strip<Strip, block, blocks, has_ring, false>(image, out, bands,
-                                                      Strip(bands, blockIdx.x - outer_blocks), ahead);
+                                                      Strip(bands, blockIdx.x - outer_before), ahead);
   }
 }
 

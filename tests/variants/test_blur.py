@@ -43,3 +43,10 @@ def test_tuned_is_right_at_the_largest_window(backend):
     words = ("width=5,48", "height=3", "channels=3", "radius=127", "border=clamp,shrink", "variants=tuned")
     points = run_points("blur", *words, "--backend", backend)
     assert [point["status"] for point in points] == ["ok"] * 4
+
+
+def test_tuned_is_right_where_outer_and_inner_blocks_alternate(backend):
+    """That takes several waves of blocks, which `check`'s images are too small for."""
+    height = 600 if backend == "cpu" else 30001
+    words = ("width=421", f"height={height}", "radius=1", "variants=tuned", "coarsen=2")
+    assert [point["status"] for point in run_points("blur", *words, "--backend", backend)] == ["ok"]

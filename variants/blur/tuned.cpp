@@ -78,9 +78,13 @@ Plan strip_plan(const Request& request, const Strips& strips) {
   const Index outer_blocks = blocks_for(strips.outer(), outer_rows);
   const Index blocks = outer_blocks + blocks_for(strips.inner(), rows);
 
+  // Outer blocks go first, which spreads them over the SMs. Over several waves they keep step with the inner
+  // ones instead, so that both parts of a row pass through L2 together.
+  const bool has_waves = blocks > 2 * residence.blocks * request.device.multiprocessors;
+  const Index outer_share = ceil_div(outer_blocks << 31, has_waves ? blocks : outer_blocks);
+
   // Prefetches pay where rings leave few warps, and over several waves of a large image.
-  const bool is_long = strips.pitch * strips.height > request.device.l2_bytes &&
-                       blocks > 2 * residence.blocks * request.device.multiprocessors;
+  const bool is_long = has_waves && strips.pitch * strips.height > request.device.l2_bytes;
   const Index ahead = is_long || (residence.has_ring && !residence.hides_latency()) ? 4 : 0;
 
   const std::string strip = instance("blur::Strip", filter_of(problem), strips.vectors(), strips.aligned());
@@ -92,7 +96,7 @@ Plan strip_plan(const Request& request, const Strips& strips) {
           .grid = {blocks},
           .block = {residence.block},
           .arguments = {Pointer{"image"}, Pointer{"out"}, strips.pitch, strips.height, outer_blocks,
-                        outer_rows, strips.outer(), rows, strips.inner(), ahead},
+                        outer_share, outer_rows, strips.outer(), rows, strips.inner(), ahead},
           .shared_bytes = residence.has_ring ? strips.ring_bytes(residence.block) : 0}}};
   if (strips.shrinks) upload_reciprocals(plan, problem);
   return plan;
