@@ -50,13 +50,15 @@ class PlaneMover {
     });
   }
 
-  /// Starts copying the plane to `slot`. Zeros stand for what is not wanted or covered.
-  __device__ __forceinline__ void fetch(bool wanted, Slot<Block, rows>& slot) const {
-    for_each_cell<Pieces>([&](Place piece) {
+  /// Starts copying row `y` of the patches to `slot`. Zeros stand for what is not wanted or covered.
+  __device__ __forceinline__ void fetch(bool wanted, int y, Slot<Block, rows>& slot) const {
+#pragma unroll
+    for (int x = 0; x < Pieces::x; ++x) {
+      const Place piece{x, y, 0};
       // Bits that stay in their places become predicates several at once, which pays where pieces are many.
       const unsigned bit = (wanted ? covered_ : 0) & bit_of(piece), exists = aligned ? bit != 0 : bit;
       copy_async_or_zero(in_slot(slot, piece), *reinterpret_cast<const Piece*>(in_grid(piece)), exists);
-    });
+    }
   }
 
   /// Writes row `y` of the patches. It may overwrite that row of `slot`.

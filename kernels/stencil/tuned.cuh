@@ -59,9 +59,11 @@ __global__ void __launch_bounds__(Block::count)
   auto& shared = dynamic_shared<SharedPlanes<Block, rows, steps>>();
   shared.rims[first & 1].clear_mine();
 
-  const auto fetch = [&](int z) {
+  const auto fetch = [&](int z, int first_row) {
     if (prefetches) prefetcher.prefetch_next(z + 1 < end_of_input);
-    reader.fetch(z < end_of_input, shared.inputs[unsigned(z) % slots]);
+#pragma unroll
+    for (int y = first_row; y < rows; ++y)
+      reader.fetch(z < end_of_input, y, shared.inputs[unsigned(z) % slots]);
     reader.go_to_next_plane();
     close_copy_group();
   };
@@ -75,16 +77,20 @@ __global__ void __launch_bounds__(Block::count)
     for (int y = 0; y < rows; ++y) {
       const Row cells = queue.advance(y, slot[y][threadIdx.x], on_ends, shared.rims[~z & 1]);
       writer.store(z - steps >= first_owned, cells, y, slot);
+      // Each row is filled again soon after it is read. In one burst, the copies would queue up.
+      if (!grid_aligned && out_aligned)
+        __syncwarp();  // The warp has read the row. Unaligned stores see to that.
+      if (y > 0) reader.fetch(z + slots < end_of_input, y - 1, slot);
     }
     writer.go_to_next_plane();
-    if (!grid_aligned || !out_aligned) __syncwarp();  // The warp has read the slot before it is filled again.
-    fetch(z + slots);
+    if (!grid_aligned || !out_aligned) __syncwarp();  // The warp has read the last row too.
+    fetch(z + slots, rows - 1);
   };
 
   allow_next_launch();
   wait_for_previous_launch();
 #pragma unroll
-  for (int z = 0; z < slots; ++z) fetch(first + z);
+  for (int z = 0; z < slots; ++z) fetch(first + z, 0);
   for (int z = first; z < end;) {
     take_plane(z, queue.steps_on_ends(z, depth));
     // Nearly all planes take this copy of the code, which has no tests for the grid's ends.
