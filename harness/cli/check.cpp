@@ -17,8 +17,14 @@ std::vector<const Algorithm*> algorithms_named(const Catalog& catalog,
                                                const std::vector<std::string>& names) {
   std::vector<const Algorithm*> algorithms;
   algorithms.reserve(catalog.size());
-  for (const std::string& name : names.empty() ? names_of(catalog) : names)
+  for (const std::string& name : names.empty() ? names_of(catalog) : names) {
+    if (name.find('=') != std::string::npos) {
+      throw InputError(
+          printable(name) +
+          ": check chooses an algorithm's problems itself. Narrow them with --filter, or use run");
+    }
     algorithms.push_back(&find_algorithm(catalog, name));
+  }
   return algorithms;
 }
 

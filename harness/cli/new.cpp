@@ -3,6 +3,7 @@
 #include "harness/cli/commands.hpp"
 #include "harness/config/sweep.hpp"
 #include "harness/support/installation.hpp"
+#include "harness/support/text.hpp"
 
 namespace warpsweep::cli {
 namespace {
@@ -28,9 +29,9 @@ int start_kernel(const Program& program, const NewOptions& options) {
     file.commit();
   }
   fmt::print(
-      "Wrote {0} and {1}. Put your kernel in the first, and then:\n  warpsweep check {1}\n  warpsweep run "
-      "{1}\n",
-      files[0].first.string(), files[1].first.string());
+      "Wrote {0} and {1}. Put your kernel in the first, and then:\n  warpsweep check {2}\n  warpsweep run "
+      "{2}\n",
+      files[0].first.string(), files[1].first.string(), for_shell(files[1].first.string()));
   return 0;
 }
 

@@ -38,13 +38,7 @@ if [ $# = 0 ]; then echo "No shard has written a result: see their logs" >&2; ex
 exec {merge} "$@"
 )";
 
-std::string for_shell(const std::string& word) {
-  constexpr const char* plain = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_./=:,";
-  if (!word.empty() && word.find_first_not_of(plain) == std::string::npos) return word;
-  return "'" + join(split(word, '\''), R"('\'')") + "'";
-}
-
-std::string for_shell(Command words) {
+std::string shell_line(Command words) {
   for (std::string& word : words) word = for_shell(word);
   return join(words, " ");
 }
@@ -91,7 +85,7 @@ Job array_job(const Submission& submission) {
   return {command,
           fmt::format(fmt::runtime(task_script), fmt::arg("resources", default_resources(submission)),
                       fmt::arg("directory", for_shell(std::filesystem::current_path().string())),
-                      fmt::arg("run", for_shell(run)), fmt::arg("shards", submission.shards),
+                      fmt::arg("run", shell_line(run)), fmt::arg("shards", submission.shards),
                       fmt::arg("folder", for_shell(absolute(submission.folder()).string())))};
 }
 
@@ -105,9 +99,10 @@ Job merge_job(const Submission& submission, const std::string& array) {
   command.push_back("--dependency=afterany:" + array);
   Command merge{installation::program(), "merge", "-o", absolute(submission.output)};
   if (submission.replaces_output) merge.emplace_back("--force");
-  return {command, fmt::format(fmt::runtime(merge_script),
-                               fmt::arg("folder", for_shell(absolute(submission.folder()).string())),
-                               fmt::arg("last", submission.shards - 1), fmt::arg("merge", for_shell(merge)))};
+  return {command,
+          fmt::format(fmt::runtime(merge_script),
+                      fmt::arg("folder", for_shell(absolute(submission.folder()).string())),
+                      fmt::arg("last", submission.shards - 1), fmt::arg("merge", shell_line(merge)))};
 }
 
 /// Returns what it printed.
@@ -142,7 +137,7 @@ void remove_shards(const Path& folder) {
 
 std::string describe(const Submission& submission) {
   const auto shown = [](const Job& job) {
-    return fmt::format("{} <<'END'\n{}END\n", for_shell(job.command), job.script);
+    return fmt::format("{} <<'END'\n{}END\n", shell_line(job.command), job.script);
   };
   return shown(array_job(submission)) + '\n' + shown(merge_job(submission, "ARRAY_JOB_ID"));
 }

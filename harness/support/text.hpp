@@ -19,6 +19,9 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
 /// Cuts `text` to about `limit` bytes, and makes control characters other than line ends harmless.
 std::string printable(std::string_view text, std::size_t limit = 80);
 
+/// The word as a POSIX shell takes it, in quotes where it needs them.
+std::string for_shell(const std::string& word);
+
 /// The message for a name that is not in `valid`: `unknown key "blok"; did you mean "block"? ...`.
 std::string unknown_name(std::string_view kind, std::string_view name, const std::vector<std::string>& valid);
 

@@ -78,6 +78,10 @@ def test_every_algorithm_has_a_starter_that_is_right(backend):
     assert [point["status"] for point in points] == ["ok"] * len(sweeps)
 
 
+def test_new_prints_commands_that_a_shell_takes():
+    assert "warpsweep check 'my lab/scan.json'\n" in warpsweep("new", "scan", "-o", "my lab").stdout
+
+
 def test_new_replaces_nothing():
     Path("scan.json").write_text("mine")
     assert "scan.json exists" in warpsweep("new", "scan", status=2).stderr
