@@ -40,7 +40,7 @@ class StripReader {
       selectors_[word] = (0x3210 & ~outside) | (from_edge & outside);
     }
     if (overruns && strip_.at(bottom_) + 16 * loads > tail_start_) {
-      tail_ = load_part(tail_start_, image + Index(bands.pitch) * bands.height);
+      tail_ = load_tail<16>(image, Index(bands.pitch) * bands.height);
     }
   }
 

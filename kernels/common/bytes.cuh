@@ -2,6 +2,7 @@
 // memory is accessed in aligned vectors, and the bytes are shifted into place in registers.
 #pragma once
 
+#include "common/geometry.cuh"
 #include "common/memory.cuh"
 #include "common/warp.cuh"
 
@@ -88,14 +89,16 @@ __device__ __forceinline__ Bytes load_aligned(const Byte* first) {
   return {words.x, words.y, words.z, words.w};
 }
 
-/// The fewer than 16 bytes from `first` up to `end`, and then zeros.
-__device__ __forceinline__ Bytes load_part(const Byte* first, const Byte* end) {
-  Bytes bytes{};
+/// The buffer's bytes after its last whole vector of `size`, and then zeros.
+template <int size>
+__device__ __forceinline__ Vector<unsigned, size / 4> load_tail(const Byte* buffer, Index length) {
+  const int count = int(length) & (size - 1);
+  Vector<unsigned, size / 4> words{};
 #pragma unroll
-  for (int i = 0; i < 15; ++i) {
-    if (i < int(end - first)) bytes[i / 4] |= unsigned(first[i]) << (i % 4 * 8);
+  for (int i = 0; i < size - 1; ++i) {
+    if (i < count) words[i / 4] |= unsigned(buffer[length - count + i]) << (i % 4 * 8);
   }
-  return bytes;
+  return words;
 }
 
 /// Stores a vector at `first`, which must be aligned.

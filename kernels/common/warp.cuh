@@ -1,4 +1,4 @@
-// Sums across a warp, by shuffles. All 32 lanes must call, and the order of additions is fixed.
+// A warp's lanes, and what they do by shuffles. All 32 must call, and sums are added in a fixed order.
 #pragma once
 
 constexpr int warp_size = 32;

@@ -3,7 +3,7 @@
 // The tile arrives by asynchronous copies, which keep DRAM busy while other blocks compute, and each block
 // has L2 fetch the tile of a later one, so that no copy waits for DRAM. Small filters are then bound by
 // DRAM, and large ones by multiply-adds. Where a filter's halo outgrows shared memory, the tile is staged
-// once for each slab of the filter.
+// once for each slab of the filter. A small image gains little, since the launch is most of its time.
 #pragma once
 
 #include "common/warp.cuh"

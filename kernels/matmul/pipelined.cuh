@@ -6,6 +6,8 @@
 // the tensor cores.
 #pragma once
 
+#include "common/overlap.cuh"
+#include "matmul/matrix.cuh"
 #include "matmul/patch.cuh"
 #include "matmul/slices.cuh"
 
@@ -122,6 +124,13 @@ __global__ void __launch_bounds__(Pipe::threads, Pipe::blocks_a_multiprocessor)
     pipelined(const float* a, const float* b, float* products, Index m, Index n, Index k, Index slice) {
   allow_next_launch();
   Pipe::multiply(a, b, products, m, n, k, slice);
+}
+
+template <class Block, int width>
+__global__ void __launch_bounds__(Block::count)
+    sum_slices(const float* partials, float* product, Index outputs, int slices) {
+  wait_for_previous_launch();
+  add_up_slices<Block, width>(partials, product, outputs, slices);
 }
 
 }  // namespace matmul

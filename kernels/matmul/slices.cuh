@@ -1,9 +1,8 @@
 // What the two fast products share: the order of their tiles, and the sum of their slices of k.
 #pragma once
 
+#include "common/geometry.cuh"
 #include "common/memory.cuh"
-#include "common/overlap.cuh"
-#include "matmul/matrix.cuh"
 
 namespace matmul {
 
@@ -45,13 +44,6 @@ __device__ __forceinline__ void add_up_slices(const float* partials, float* prod
     for (int y = 1; y < Block::y; ++y) add(shares[y][mine.x]);
   }
   if (first < outputs) vector_at<4 * width>(product[first]) = sum;
-}
-
-template <class Block, int width>
-__global__ void __launch_bounds__(Block::count)
-    sum_slices(const float* partials, float* product, Index outputs, int slices) {
-  wait_for_previous_launch();
-  add_up_slices<Block, width>(partials, product, outputs, slices);
 }
 
 }  // namespace matmul

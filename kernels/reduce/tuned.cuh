@@ -3,7 +3,8 @@
 // Short-lived blocks keep every multiprocessor busy to the end, and DRAM sees one moving front. Their results
 // meet in a tree whose groups have `block` members. Each member draws a ticket while its loads are in flight,
 // and the last to draw collects the group. So it waits only for blocks that have started, no fence follows
-// the last load, and floats are always added in the same order. It needs blocks of whole warps.
+// the last load, and floats are always added in the same order. It needs blocks of whole warps,
+// and gains nothing on a short input, where the launch is most of the time.
 #pragma once
 
 #include "common/mailbox.cuh"

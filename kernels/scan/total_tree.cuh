@@ -5,7 +5,6 @@
 // all tiles, up to `block` tiles need one trip to L2, and floats are always added in the same order.
 #pragma once
 
-#include "common/geometry.cuh"
 #include "common/mailbox.cuh"
 #include "common/memory.cuh"
 #include "scan/block_sum.cuh"

@@ -43,17 +43,6 @@ __device__ __forceinline__ Span splice(const Span& early, const Span& late, Inde
           __byte_perm(early[2], late[2], 0x3210 | from_late >> 16), late[3]};
 }
 
-/// The pixels after the last whole group.
-__device__ __forceinline__ Group load_tail(const Pixel* image, Index pixels) {
-  const int count = int(pixels) & (group_size - 1);
-  unsigned words[2] = {};
-#pragma unroll
-  for (int i = 0; i < group_size - 1; ++i) {
-    if (i < count) words[i / 4] |= unsigned(image[pixels - count + i]) << (i % 4 * 8);
-  }
-  return {words[0], words[1]};
-}
-
 /// Stores the first `count` magnitudes. The count may be negative, or past the group's size.
 __device__ __forceinline__ void store_some(Magnitudes* target, const Magnitudes& magnitudes, Index count) {
   if (count >= group_size) return store_streaming(*target, magnitudes);
@@ -76,7 +65,10 @@ __device__ __forceinline__ void load_column(Neighbourhood (&rows)[count], const 
   const int after = int(min(pixels / group_size - origin, Index{1} << 30));
   // The tail also stands in for the groups outside the image, on which no output depends.
   Group tail{0, 0};
-  if (guarded && after <= (count - 2) * pitch + 1) tail = load_tail(image, pixels);
+  if (guarded && after <= (count - 2) * pitch + 1) {
+    const auto words = load_tail<group_size>(image, pixels);
+    tail = {words[0], words[1]};
+  }
 
 #pragma unroll
   for (int i = 0; i < count; ++i, middle += pitch) {

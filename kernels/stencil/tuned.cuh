@@ -77,9 +77,9 @@ __global__ void __launch_bounds__(Block::count)
     for (int y = 0; y < rows; ++y) {
       const Row cells = queue.advance(y, slot[y][threadIdx.x], on_ends, shared.rims[~z & 1]);
       writer.store(z - steps >= first_owned, cells, y, slot);
-      // Each row is filled again soon after it is read. In one burst, the copies would queue up.
-      if (!grid_aligned && out_aligned)
-        __syncwarp();  // The warp has read the row. Unaligned stores see to that.
+      // The warp has read the row before this one. An unaligned store() has such a barrier itself.
+      if (!grid_aligned && out_aligned) __syncwarp();
+      // That row is filled again at once. In one burst, the copies would queue up.
       if (y > 0) reader.fetch(z + slots < end_of_input, y - 1, slot);
     }
     writer.go_to_next_plane();

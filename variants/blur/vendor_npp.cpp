@@ -1,3 +1,5 @@
+#include <array>
+
 #include "harness/catalog/wall_clock.hpp"
 #include "variants/vendor/npp.hpp"
 

@@ -1,3 +1,5 @@
+#include <array>
+
 #include "variants/vendor/npp.hpp"
 
 WARPSWEEP_VENDOR_FUNCTION(grayscale) {

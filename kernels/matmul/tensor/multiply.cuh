@@ -4,6 +4,7 @@
 
 #include "common/last_block.cuh"
 #include "common/overlap.cuh"
+#include "common/warp.cuh"
 #include "matmul/slices.cuh"
 #include "matmul/tensor/sums.cuh"
 
@@ -38,7 +39,7 @@ __global__ void __launch_bounds__(multiply_threads, 1)
 
   RingCursor cursor(ring);
   // Through a shuffle, the compiler sees that a whole warp has the same.
-  const int group = __shfl_sync(~0U, int(threadIdx.x / group_threads), 0);
+  const int group = __shfl_sync(whole_warp, int(threadIdx.x / group_threads), 0);
   if (group == 2) {
     shrink_registers_to<24>();
     if (threadIdx.x == multiply_threads - 1) pass_on(*signals, declined);

@@ -102,7 +102,7 @@ __global__ void __launch_bounds__(split_threads, 4)
   allow_next_launch();
   const Panels panels(all_panels, m, n, k);
   const bool is_futile = *static_cast<volatile unsigned*>(&signals->unfit_panels) > most_unfit;
-  // The first blocks would only wait for this answer.
+  // The block leaves as one. The first blocks would only wait for this answer.
   if (blockIdx.x >= 1024 && __syncthreads_or(is_futile ? 1 : 0) != 0) return;
 
   // Neighbouring blocks read neighbouring addresses.
@@ -126,6 +126,7 @@ __global__ void __launch_bounds__(split_threads, 4)
 #pragma unroll
   for (int line = 0; line < Share::lines; ++line)
     fits &= split_line(*panel, Share::first_line() + line, share.values[line]);
+  // One line that does not fit spoils the panel.
   const bool is_unfit = __syncthreads_or(fits ? 0 : 1) != 0;
   // A panel at an edge is partly zeros, so a warp's worth of dense shares is enough.
   const bool is_dense = __syncthreads_count(share.is_dense() ? 1 : 0) >= warp_size;
